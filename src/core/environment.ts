@@ -1,0 +1,64 @@
+// From the environment and `.env` to checked settings.
+import { existsSync } from 'node:fs';
+import envPaths from 'env-paths';
+import { ArgusError } from './errors.js';
+import { SETTING_SCHEMAS, type Settings } from './settings.js';
+
+export type Environment = Record<string, string | undefined>;
+
+const MAX_ENV_FILE_BYTES = 1024 * 1024;
+
+/** The process environment, over the `.env` file of the working directory. */
+export async function readEnvironment(): Promise<Environment> {
+  if (!existsSync('.env')) return { ...process.env };
+  const [{ default: dotenv }, { readTextFile }] = await Promise.all([import('dotenv'), import('./files.js')]);
+  return { ...dotenv.parse(await readTextFile('.env', MAX_ENV_FILE_BYTES)), ...process.env };
+}
+
+/** Names match in any case, and an empty value means unset. The error lists every bad setting. */
+export function parseSettings(environment: Environment): Settings {
+  const anyCase = new Map(Object.entries(environment).map(([name, value]) => [name.toUpperCase(), value]));
+  const settings: Record<string, unknown> = {};
+  const problems: string[] = [];
+  for (const [name, schema] of Object.entries(SETTING_SCHEMAS)) {
+    const parsed = schema.safeParse((environment[name] ?? anyCase.get(name))?.trim() || undefined);
+    if (parsed.success) settings[name] = parsed.data;
+    else problems.push(`${name}: ${parsed.error.issues[0]?.message}`);
+  }
+  if (problems.length > 0) {
+    throw new ArgusError('invalid_settings', `Correct these settings:\n${problems.join('\n')}`);
+  }
+  return settings as Settings;
+}
+
+export function stateDirectory(settings: Pick<Settings, 'ARGUS_STATE_DIR'>): string {
+  // What env-paths calls `log` is XDG_STATE_HOME on Linux.
+  return settings.ARGUS_STATE_DIR ?? envPaths('argus', { suffix: '' }).log;
+}
+
+export interface ApiKey {
+  key: string;
+  name?: string;
+  roles: string[];
+}
+
+export function apiKeysOf(settings: Pick<Settings, 'ARGUS_API_KEYS'>): ApiKey[] {
+  return settings.ARGUS_API_KEYS.map((entry) => {
+    const [name, key, roles] = entry.split(':');
+    return key ? { key, name, roles: roles?.split('+') ?? [] } : { key: entry, roles: [] };
+  });
+}
+
+/** Every configured credential, including passwords inside addresses. */
+export function secretsOf(settings: Settings): string[] {
+  const secrets = apiKeysOf(settings).map(({ key }) => key);
+  for (const [name, value] of Object.entries(settings)) {
+    if (typeof value === 'string' && /_(PASSWORD|TOKEN|API_KEY)$/.test(name)) secrets.push(value);
+    for (const address of [value].flat()) {
+      if (typeof address !== 'string' || !address.includes('@') || !URL.canParse(address)) continue;
+      const { username, password } = new URL(address);
+      secrets.push(password || username);
+    }
+  }
+  return secrets.filter(Boolean);
+}

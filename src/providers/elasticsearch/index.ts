@@ -1,0 +1,7 @@
+import type { Checkable } from '../../core/call.js';
+
+export type Elasticsearch = Checkable;
+
+export function createElasticsearch(_needs: object): Elasticsearch | undefined {
+  return undefined;
+}

@@ -1,0 +1,8 @@
+import { stateDirectory } from '../../core/environment.js';
+import type { Settings } from '../../core/settings.js';
+import { LocalStore } from './local-store.js';
+import type { Store } from './types.js';
+
+export async function createStore({ settings }: { settings: Settings }): Promise<Store> {
+  return new LocalStore(stateDirectory(settings));
+}

@@ -1,0 +1,134 @@
+// The tool list bound to MCP. One server object serves one connection; all state is in the runtime.
+import { setMaxListeners } from 'node:events';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
+  ListToolsRequestSchema,
+  McpError,
+  type ServerNotification,
+  type ServerRequest,
+} from '@modelcontextprotocol/sdk/types.js';
+import type { Call } from '../core/call.js';
+import { hideSecrets } from '../core/redaction.js';
+import { VERSION } from '../core/version.js';
+import type { Consent } from '../services/writes/pipeline.js';
+import { prompts } from '../tools/diagnosis/prompts.js';
+import type { Tool } from '../tools/tool.js';
+import { consentFor } from './consent.js';
+import { type Credential, type Identity, identify } from './identity.js';
+import { INSTRUCTIONS, SIMULATION_NOTICE } from './instructions.js';
+import type { Runtime } from './runtime.js';
+import { callTool, type FinishedCall } from './tool-calls.js';
+
+type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+export interface Connection {
+  /** Absent where requests share no state. */
+  id?: string;
+  onCall?(call: FinishedCall): void;
+}
+
+export function createMcpServer(runtime: Runtime, connection: Connection): Server {
+  const server = new Server(
+    { name: 'argus', version: VERSION },
+    {
+      capabilities: { tools: {}, prompts: {} },
+      instructions: runtime.simulated ? `${SIMULATION_NOTICE}\n\n${INSTRUCTIONS}` : INSTRUCTIONS,
+      // The default compiles a validator for each connection. Our one form is checked where it is read.
+      jsonSchemaValidator: {
+        getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+      },
+    },
+  );
+
+  const identityOf = (extra: Extra): Identity =>
+    identify(
+      extra.requestInfo?.headers ?? {},
+      extra.authInfo?.extra as Credential | undefined,
+      connection.id,
+    );
+  const consentOf = (tool: Tool, { requestId, signal }: Extra, { wantsConfirmation }: Identity): Consent =>
+    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, { server, requestId, signal, wantsConfirmation });
+
+  server.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {
+    const identity = identityOf(extra);
+    return { tools: runtime.catalog.list((tool) => consentOf(tool, extra, identity) === 'two_step') };
+  });
+
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
+    const identity = identityOf(extra);
+    const { reply, ...finished } = await callTool(runtime, {
+      name: params.name,
+      args: params.arguments ?? {},
+      call: callOf(runtime, identity, extra),
+      rendersPages: isLibreChat(server, identity, extra),
+      consentFor: (tool) => consentOf(tool, extra, identity),
+    });
+    logCall(runtime, finished, identity, extra);
+    connection.onCall?.(finished);
+    return reply;
+  });
+
+  offerPrompts(server);
+  return server;
+}
+
+function callOf({ secrets }: Runtime, { caller, userToken }: Identity, extra: Extra): Call {
+  const progressToken = extra._meta?.progressToken;
+  let progress = 0;
+  // A fan-out has many reads waiting on this one signal.
+  setMaxListeners(0, extra.signal);
+  return {
+    caller,
+    userToken,
+    signal: extra.signal,
+    progress(text): void {
+      if (progressToken === undefined) return;
+      const message = JSON.parse(hideSecrets(JSON.stringify(text), secrets));
+      const params = { progressToken, progress: ++progress, message };
+      // A client that has left must not stop the work.
+      extra.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+    },
+  };
+}
+
+function isLibreChat(server: Server, identity: Identity, extra: Extra): boolean {
+  const headerNames = Object.keys(extra.requestInfo?.headers ?? {});
+  return (
+    identity.wantsConfirmation ||
+    /librechat/i.test(server.getClientVersion()?.name ?? '') ||
+    headerNames.some((name) => name.startsWith('x-librechat-'))
+  );
+}
+
+function logCall(
+  { log }: Runtime,
+  { tool, outcome, durationMs }: FinishedCall,
+  identity: Identity,
+  extra: Extra,
+): void {
+  // A stdio parent may never read our stderr, and a full pipe would stop the server.
+  const level = extra.requestInfo || tool?.kind === 'write' ? 'info' : 'debug';
+  const duration_ms = Math.round(durationMs * 10) / 10;
+  log[level](
+    { tool: tool?.name, outcome, duration_ms, caller: identity.caller.id, ...identity.correlation },
+    'call',
+  );
+}
+
+function offerPrompts(server: Server): void {
+  server.setRequestHandler(ListPromptsRequestSchema, () => ({
+    prompts: prompts.map(({ text: _text, ...listing }) => listing),
+  }));
+  server.setRequestHandler(GetPromptRequestSchema, ({ params: { name, arguments: args = {} } }) => {
+    const prompt = prompts.find((candidate) => candidate.name === name);
+    if (!prompt) throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${name}".`);
+    const missing = prompt.arguments.find((argument) => argument.required && !args[argument.name]);
+    if (missing) throw new McpError(ErrorCode.InvalidParams, `The prompt ${name} needs ${missing.name}.`);
+    return { messages: [{ role: 'user', content: { type: 'text', text: prompt.text(args) } }] };
+  });
+}

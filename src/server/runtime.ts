@@ -1,0 +1,49 @@
+import { secretsOf } from '../core/environment.js';
+import { createLog, type Log } from '../core/log.js';
+import type { Settings } from '../core/settings.js';
+import { HttpConnections } from '../providers/http/connections.js';
+import { createProviders } from '../providers/index.js';
+import { createStore } from '../providers/store/index.js';
+import { createServices, type Services } from '../services/index.js';
+import { loadSite } from '../services/site.js';
+import { Catalog } from './catalog.js';
+
+/** Everything that all connections share. */
+export interface Runtime {
+  settings: Settings;
+  services: Services;
+  catalog: Catalog;
+  log: Log;
+  secrets: string[];
+  /** True when the backends are the simulator's, which every answer then says. */
+  simulated: boolean;
+  /** Lets writes in flight finish, then closes the backends. */
+  close(): Promise<void>;
+}
+
+export async function createRuntime(settings: Settings, { simulated = false } = {}): Promise<Runtime> {
+  const secrets = secretsOf(settings);
+  const log = createLog(settings, secrets);
+  const site = await loadSite(settings.ARGUS_SITE_FILE);
+  const http = new HttpConnections(settings);
+  const providers = createProviders({ settings, http, log });
+  const store = await createStore({ settings });
+  const stops: (() => void | Promise<void>)[] = [];
+  const services = createServices({
+    ...providers,
+    settings,
+    site,
+    store,
+    log,
+    secrets,
+    onClose: (stop) => stops.unshift(stop),
+  });
+
+  async function close(): Promise<void> {
+    const drained = services.pipeline.drain();
+    for (const stop of stops.splice(0)) await stop();
+    await drained;
+    await Promise.allSettled([...Object.values(providers), store, http].map((part) => part?.close?.()));
+  }
+  return { settings, services, catalog: new Catalog(services, settings), log, secrets, simulated, close };
+}

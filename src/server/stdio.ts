@@ -1,0 +1,21 @@
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { createMcpServer } from './mcp.js';
+import type { Runtime } from './runtime.js';
+
+/** A transport that is serving. */
+export interface Serving {
+  /** Resolves when no client can come any more. */
+  ended: Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function serveStdio(runtime: Runtime): Promise<Serving> {
+  const server = createMcpServer(runtime, { id: `stdio-${process.pid}` });
+  const ended = new Promise<void>((resolve) => {
+    server.onclose = resolve;
+    process.stdin.once('end', resolve);
+    process.stdout.on('error', () => resolve());
+  });
+  await server.connect(new StdioServerTransport());
+  return { ended, close: () => server.close() };
+}

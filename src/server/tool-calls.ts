@@ -1,0 +1,116 @@
+// The one wrapper around every tool: argument checks, the write pipeline, errors, encoding and the log.
+import { randomUUID } from 'node:crypto';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { Call } from '../core/call.js';
+import { ArgusError, invalid } from '../core/errors.js';
+import { hideSecrets } from '../core/redaction.js';
+import { shorten } from '../core/text.js';
+import type { Consent } from '../services/writes/pipeline.js';
+import { ATTACHMENTS, type Attachments, type Tool } from '../tools/tool.js';
+import { parseArguments, tidyArguments } from './arguments.js';
+import { encodeWithin, USUAL_MAX_BYTES, VOLUME_MAX_BYTES } from './results.js';
+import type { Runtime } from './runtime.js';
+
+const MAX_MESSAGE_LENGTH = 8000;
+
+export interface ToolRequest {
+  name: string;
+  args: Record<string, unknown>;
+  call: Call;
+  rendersPages: boolean;
+  consentFor(tool: Tool): Consent;
+}
+
+export interface FinishedCall {
+  tool?: Tool;
+  /** `success`, `confirmation_required` or an error code. */
+  outcome: string;
+  durationMs: number;
+}
+
+export async function callTool(
+  runtime: Runtime,
+  request: ToolRequest,
+): Promise<FinishedCall & { reply: CallToolResult }> {
+  const startedAt = performance.now();
+  const { userToken } = request.call;
+  const secrets = userToken ? [...runtime.secrets, userToken] : runtime.secrets;
+  let tool: Tool | undefined;
+  const textBlock = (result: object, maxBytes: number): CallToolResult['content'][number] => {
+    const labelled = runtime.simulated && !tool?.legacy ? { ...result, simulated: true } : result;
+    const json = encodeWithin(labelled, maxBytes, tool?.whenCut ?? 'Ask for less to see the rest.');
+    return { type: 'text', text: hideSecrets(json, secrets) };
+  };
+
+  try {
+    tool = runtime.catalog.find(request.name);
+    const { result, wantsVolume } = await run(runtime, tool, request);
+    const answer = { status: 'success', ...result };
+    const content = [
+      textBlock(answer, wantsVolume ? VOLUME_MAX_BYTES : USUAL_MAX_BYTES),
+      ...(await attachmentBlocks(result, request.rendersPages)),
+    ];
+    return { tool, outcome: answer.status, durationMs: performance.now() - startedAt, reply: { content } };
+  } catch (thrown) {
+    const { code, message, details } = asExpectedError(runtime, request, thrown);
+    const answer = { status: 'error', code, message: shorten(message, MAX_MESSAGE_LENGTH), ...details };
+    const reply = { content: [textBlock(answer, USUAL_MAX_BYTES)], ...(!tool?.legacy && { isError: true }) };
+    return { tool, outcome: code, durationMs: performance.now() - startedAt, reply };
+  }
+}
+
+async function run(
+  { services }: Runtime,
+  tool: Tool,
+  request: ToolRequest,
+): Promise<{ result: object; wantsVolume: boolean }> {
+  if (tool.kind === 'read') {
+    const args = parseArguments(tool, tidyArguments(tool, request.args));
+    const result = await tool.run(args, services, request.call);
+    return { result, wantsVolume: tool.legacy || (tool.wantsVolume?.(args) ?? false) };
+  }
+  const { confirmation_id: confirmationId, ...sent } = request.args;
+  if (typeof (confirmationId ?? '') !== 'string')
+    throw invalid('confirmation_id must be the text from the preview.');
+  const given = tidyArguments(tool, sent);
+  const args = parseArguments(tool, given);
+  const consent = request.consentFor(tool);
+  const result = await services.pipeline.run(
+    {
+      tool: tool.name,
+      args: given,
+      consent,
+      // Where nothing is confirmed it is one more unknown argument, which the legacy tool ignores.
+      confirmationId: tool.legacy && consent === 'none' ? undefined : (confirmationId as string | undefined),
+      plan: (call) => tool.plan(args, services, call),
+    },
+    request.call,
+  );
+  // A preview is never cut: it echoes the arguments that the second call must repeat.
+  const wantsVolume = tool.legacy || 'confirmation_id' in result || (tool.wantsVolume?.(args) ?? false);
+  return { result, wantsVolume };
+}
+
+async function attachmentBlocks(result: object, rendersPages: boolean): Promise<CallToolResult['content']> {
+  const { png, page } = (result as { [ATTACHMENTS]?: Attachments })[ATTACHMENTS] ?? {};
+  const blocks: CallToolResult['content'] = [];
+  if (page && rendersPages) {
+    blocks.push({
+      type: 'resource',
+      resource: { uri: page.uri, mimeType: 'text/html', text: await page.html() },
+    });
+  }
+  if (png) blocks.push({ type: 'image', mimeType: 'image/png', data: Buffer.from(png).toString('base64') });
+  return blocks;
+}
+
+function asExpectedError({ log }: Runtime, { name, call }: ToolRequest, thrown: unknown): ArgusError {
+  if (thrown instanceof ArgusError) return thrown;
+  if (call.signal.aborted) return new ArgusError('cancelled', 'The call was cancelled.');
+  const errorId = randomUUID().slice(0, 8);
+  log.error({ error_id: errorId, tool: name, stack: thrown instanceof Error ? thrown.stack : thrown }, 'bug');
+  return new ArgusError(
+    'internal_error',
+    `ARGUS failed unexpectedly. The server's log has the details under ${errorId}.`,
+  );
+}

@@ -1,0 +1,5 @@
+export type ClusterServices = object;
+
+export function createClusterServices(_needs: object): ClusterServices {
+  return {};
+}

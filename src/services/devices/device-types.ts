@@ -1,0 +1,4 @@
+import * as z from 'zod';
+
+/** The `device_types` section of the site file. */
+export const deviceTypesSchema = z.unknown().optional();

@@ -1,0 +1,5 @@
+export type DeviceServices = object;
+
+export function createDeviceServices(_needs: object): DeviceServices {
+  return {};
+}

@@ -1,0 +1,5 @@
+export type DiagnosisServices = object;
+
+export function createDiagnosisServices(_needs: object): DiagnosisServices {
+  return {};
+}

@@ -1,0 +1,5 @@
+export type HistoryServices = object;
+
+export function createHistoryServices(_needs: object): HistoryServices {
+  return {};
+}

@@ -1,0 +1,5 @@
+export type KnowledgeServices = object;
+
+export function createKnowledgeServices(_needs: object): KnowledgeServices {
+  return {};
+}

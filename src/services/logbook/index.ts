@@ -1,0 +1,5 @@
+export type LogbookServices = object;
+
+export function createLogbookServices(_needs: object): LogbookServices {
+  return {};
+}

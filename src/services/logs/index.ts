@@ -1,0 +1,5 @@
+export type LogServices = object;
+
+export function createLogServices(_needs: object): LogServices {
+  return {};
+}

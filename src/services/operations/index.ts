@@ -1,0 +1,5 @@
+export type OperationServices = object;
+
+export function createOperationServices(_needs: object): OperationServices {
+  return {};
+}

@@ -1,0 +1,5 @@
+export type PvServices = object;
+
+export function createPvServices(_needs: object): PvServices {
+  return {};
+}

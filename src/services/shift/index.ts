@@ -1,0 +1,5 @@
+export type ShiftServices = object;
+
+export function createShiftServices(_needs: object): ShiftServices {
+  return {};
+}

@@ -1,0 +1,3 @@
+import type { Prompt } from '../tool.js';
+
+export const prompts: readonly Prompt[] = [];
