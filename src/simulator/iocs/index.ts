@@ -1,5 +1,7 @@
-import type { SimulatedBackend } from '../backend.js';
+import type { IocSpec, SimulatedIocs } from './spec.js';
 
-export async function startIocs(_spec: unknown): Promise<SimulatedBackend> {
+export type * from './spec.js';
+
+export async function startIocs(_specs: readonly IocSpec[]): Promise<SimulatedIocs> {
   throw new Error('This backend is not simulated yet');
 }
