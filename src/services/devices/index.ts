@@ -1,5 +1,10 @@
-export type DeviceServices = object;
+import type { Channels, Devices } from './types.js';
+
+export interface DeviceServices {
+  devices: Devices;
+  channels: Channels;
+}
 
 export function createDeviceServices(_needs: object): DeviceServices {
-  return {};
+  return {} as DeviceServices;
 }

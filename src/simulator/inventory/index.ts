@@ -1,5 +1,67 @@
+// A beamline inventory in a temporary folder.
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import type { SimulatedBackend } from '../backend.js';
 
-export async function startInventory(_spec: unknown): Promise<SimulatedBackend> {
-  throw new Error('This backend is not simulated yet');
+/** An IOC as an epik8s file writes it: `name`, `iocprefix`, `devgroup`, `zones`, `devices`, `disable`. */
+type Epik8sIoc = Record<string, unknown>;
+
+export interface Epik8sSpec {
+  beamline?: string;
+  namespace?: string;
+  iocDefaults?: Record<string, Epik8sIoc>;
+  iocs: Epik8sIoc[] | Record<string, Epik8sIoc>;
+  softiocs?: Epik8sIoc[];
+}
+
+export interface ServicesFolderSpec {
+  /** By IOC name: its ibek entities, such as `{ type: 'ps.Supply', P: 'SR', R: ':QF12' }`. */
+  services: Record<string, { entities: Record<string, unknown>[]; enabled?: boolean }>;
+  namespace?: string;
+}
+
+export type InventorySpec = Epik8sSpec | ServicesFolderSpec;
+
+export interface SimulatedInventory extends SimulatedBackend {
+  /** Saves another spec of the same kind over the first. */
+  write(spec: InventorySpec): Promise<void>;
+}
+
+export async function startInventory(first: InventorySpec): Promise<SimulatedInventory> {
+  const { stringify } = await import('yaml');
+  const folder = await mkdtemp(join(tmpdir(), 'argus-inventory-'));
+
+  async function write(spec: InventorySpec): Promise<void> {
+    for (const [name, content] of filesOf(spec)) {
+      await mkdir(dirname(join(folder, name)), { recursive: true });
+      await writeFile(join(folder, name), stringify(content, { aliasDuplicateObjects: false }));
+    }
+  }
+
+  await write(first);
+  return {
+    env: { ARGUS_INVENTORY_PATH: join(folder, 'services' in first ? 'services' : 'values.yaml') },
+    write,
+    close: () => rm(folder, { recursive: true, force: true }),
+  };
+}
+
+function filesOf(spec: InventorySpec): [path: string, content: unknown][] {
+  if ('iocs' in spec) {
+    const { iocs, ...topLevel } = spec;
+    return [['values.yaml', { ...topLevel, epicsConfiguration: { iocs } }]];
+  }
+  const services = Object.entries(spec.services);
+  const deployment = {
+    destination: { namespace: spec.namespace },
+    services: Object.fromEntries(services.map(([name, { enabled }]) => [name, { enabled }])),
+  };
+  return [
+    ['apps/values.yaml', deployment],
+    ...services.map(([name, { entities }]): [string, unknown] => [
+      `services/${name}/config/ioc.yaml`,
+      { ioc_name: name, entities },
+    ]),
+  ];
 }
