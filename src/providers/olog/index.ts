@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { Olog } from './types.js';
 
-export type Olog = Checkable;
+export type { Olog } from './types.js';
 
 export function createOlog(_needs: object): Olog | undefined {
   return undefined;

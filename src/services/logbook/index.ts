@@ -1,5 +1,9 @@
-export type LogbookServices = object;
+import type { Logbook } from './types.js';
+
+export interface LogbookServices {
+  logbook: Logbook;
+}
 
 export function createLogbookServices(_needs: object): LogbookServices {
-  return {};
+  return {} as LogbookServices;
 }

@@ -1,5 +1,9 @@
-export type LogServices = object;
+import type { Logs } from './types.js';
+
+export interface LogServices {
+  logs: Logs;
+}
 
 export function createLogServices(_needs: object): LogServices {
-  return {};
+  return {} as LogServices;
 }

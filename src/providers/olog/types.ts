@@ -1,0 +1,57 @@
+import type { Checkable, ReadOptions } from '../../core/call.js';
+import type { Backend } from '../../core/errors.js';
+import type { WritePermit } from '../../core/permit.js';
+
+export const LOGBOOK: Backend = { code: 'logbook', label: 'The logbook', setting: 'LOGBOOK_BASE_URL' };
+
+/** What a person writes. `text` is Markdown. */
+export interface EntryContent {
+  title: string;
+  text: string;
+  logbooks: string[];
+  tags: string[];
+}
+
+export interface LogbookEntry extends EntryContent {
+  id: string;
+  createdAt: number | null;
+  author: string | null;
+  /** Only the Knowledge Hub's copies have one. */
+  url: string | null;
+}
+
+export interface OlogEntry extends LogbookEntry {
+  modifiedAt: number | null;
+  attachments: string[];
+  /** The entry as Olog sent it. An update has to send back everything that is to stay. */
+  stored: Record<string, unknown>;
+}
+
+/** Olog can only narrow a search down. The caller decides what really matches. */
+export interface OlogSearch {
+  /** Runs of letters and digits that all occur in `field`, perhaps inside longer words. */
+  containing?: { field: 'title' | 'text'; fragments: readonly string[] };
+  tag?: string;
+  logbook?: string;
+  start?: number;
+  end?: number;
+  offset: number;
+  size: number;
+}
+
+export interface Olog extends Checkable {
+  /** Newest first. The page may hold entries from just outside the window. */
+  search(search: OlogSearch, options: ReadOptions): Promise<OlogEntry[]>;
+  /** Undefined when Olog works and has no such entry. */
+  get(id: string, options: ReadOptions): Promise<OlogEntry | undefined>;
+  names(kind: 'logbooks' | 'tags', options: ReadOptions): Promise<string[]>;
+  /** Who a write would go as, in words. Throws `sign_in_expired` when it would be nobody. */
+  writer(options: ReadOptions): string;
+  create(content: EntryContent, permit: WritePermit, options: ReadOptions): Promise<OlogEntry>;
+  update(
+    entry: OlogEntry,
+    changes: Partial<EntryContent>,
+    permit: WritePermit,
+    options: ReadOptions,
+  ): Promise<void>;
+}

@@ -1,0 +1,56 @@
+import type { Call, ReadOptions } from '../../core/call.js';
+import type { EntryContent, LogbookEntry } from '../../providers/olog/types.js';
+import type { WritePlan } from '../writes/plan.js';
+
+export type { LogbookEntry } from '../../providers/olog/types.js';
+
+/** All that is given must hold. */
+export interface LogbookQuery {
+  /** Each word occurs in the title or the text. */
+  words?: string;
+  /** One of these names occurs whole: QF12 in "SR:QF12:I", but not in "QF120". */
+  names?: readonly string[];
+  tag?: string;
+  logbook?: string;
+  start?: number;
+  end?: number;
+  limit: number;
+}
+
+export interface LogbookMatches {
+  /** Newest first, with secrets redacted. */
+  entries: LogbookEntry[];
+  /** True when older matches exist, or may. */
+  more: boolean;
+  /** What makes the answer incomplete, such as a copy that is a day old. */
+  notes: string[];
+}
+
+/** An entry as results show it. `presentEntry` makes one. */
+export interface Entry {
+  id: string;
+  title: string;
+  text: string;
+  logbooks: string[];
+  tags: string[];
+  created_at: string | null;
+  author: string | null;
+  url: string | null;
+}
+
+export interface WrittenEntry extends Entry {
+  /** Whether the entry, read back, holds what was written. */
+  verified: boolean;
+  note?: string;
+}
+
+export type EntryDraft = Omit<EntryContent, 'tags'> & { tags?: string[] };
+
+export interface Logbook {
+  /** Throws `logbook_unconfigured` when there is no logbook. */
+  search(query: LogbookQuery, options: ReadOptions): Promise<LogbookMatches>;
+  get(id: string, options: ReadOptions): Promise<Entry>;
+  /** Another write may embed the plan: show its `preview`, and call `apply` with its own permit. */
+  planCreate(draft: EntryDraft, call: Call): Promise<WritePlan<WrittenEntry>>;
+  planUpdate(id: string, changes: Partial<EntryContent>, call: Call): Promise<WritePlan<WrittenEntry>>;
+}
