@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { LocalDocuments } from './types.js';
 
-export type LocalDocuments = Checkable;
+export type { LocalDocuments };
 
 export function createLocalDocuments(_needs: object): LocalDocuments | undefined {
   return undefined;

@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { Git } from './types.js';
 
-export type Git = Checkable;
+export type { Git };
 
 export function createGit(_needs: object): Git | undefined {
   return undefined;

@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { KnowledgeHub } from './types.js';
 
-export type KnowledgeHub = Checkable;
+export type { KnowledgeHub };
 
 export function createKnowledgeHub(_needs: object): KnowledgeHub | undefined {
   return undefined;
