@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { ArgoCd } from './types.js';
 
-export type ArgoCd = Checkable;
+export type { ArgoCd };
 
 export function createArgoCd(_needs: object): ArgoCd | undefined {
   return undefined;

@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { Kubernetes } from './types.js';
 
-export type Kubernetes = Checkable;
+export type { Kubernetes };
 
 export function createKubernetes(_needs: object): Kubernetes | undefined {
   return undefined;

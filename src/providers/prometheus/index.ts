@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { Prometheus } from './types.js';
 
-export type Prometheus = Checkable;
+export type { Prometheus };
 
 export function createPrometheus(_needs: object): Prometheus | undefined {
   return undefined;

@@ -1,0 +1,82 @@
+// What the rest of ARGUS knows of Argo CD. Times are Unix milliseconds; Helm values are never relayed.
+import type { Checkable, ReadOptions } from '../../core/call.js';
+import type { Backend } from '../../core/errors.js';
+
+export const ARGOCD: Backend = {
+  code: 'argocd',
+  label: 'Argo CD',
+  setting: 'ARGOCD_SERVER_URL',
+  endings: { auth_error: 'auth_error', query_error: 'error' },
+};
+
+export interface ApplicationName {
+  name: string;
+  /** The application's own namespace, not that of its workload. Default: Argo CD's. */
+  namespace?: string;
+}
+
+/** A successful full sync. Failed and partial ones, and manual edits, leave none. */
+export interface Sync {
+  id: number;
+  /** A commit or, for a Helm chart, its version. Of several sources, the one that changed. */
+  revision?: string;
+  repoUrl?: string;
+  /** Which of several sources `revision` belongs to. */
+  sourceIndex: number;
+  isChart: boolean;
+  startedAt?: number;
+  deployedAt?: number;
+  /** A user name, or `automated`. */
+  initiatedBy?: string;
+}
+
+/** The latest attempt to sync, successful or not. */
+export interface Operation {
+  /** `Running`, `Terminating`, `Succeeded`, `Failed` or `Error`. */
+  phase: string;
+  message?: string;
+  revision?: string;
+  startedAt?: number;
+  finishedAt?: number;
+}
+
+export interface Application extends ApplicationName {
+  labels: Readonly<Record<string, string>>;
+  destinationNamespace?: string;
+  /** `Synced`, `OutOfSync` or `Unknown`. */
+  syncStatus: string;
+  /** `Healthy`, `Progressing` (also a crashing StatefulSet), `Degraded`, `Suspended`, `Missing` or `Unknown`. */
+  healthStatus: string;
+  autoSync: boolean;
+  /** The deployed revision, from the last sync. */
+  revision?: string;
+  /** The revision that Argo CD compares against, which may not be deployed. */
+  comparedRevision?: string;
+  repoUrl?: string;
+  lastSyncAt?: number;
+  reconciledAt?: number;
+  operation?: Operation;
+  /** They explain an `Unknown`. */
+  conditions: { type: string; message: string }[];
+  /** Oldest first; usually the last ten. */
+  history: Sync[];
+  /** The StatefulSets and Deployments that it manages. */
+  workloads: { kind: string; namespace?: string; name: string }[];
+}
+
+export interface Commit {
+  author?: string;
+  date?: number;
+  message?: string;
+}
+
+export interface ArgoCd extends Checkable {
+  /** Over REST, a list omits what the token may not see, so absence from it proves nothing. */
+  readonly via: 'rest' | 'kubernetes';
+  /** Undefined only when it certainly does not exist. "Not found or not permitted" throws. */
+  application(name: ApplicationName, read: ReadOptions): Promise<Application | undefined>;
+  /** Those in Argo CD's namespace, and any that can be seen in `namespaces`. */
+  applications(namespaces: readonly string[], read: ReadOptions): Promise<Application[]>;
+  /** Undefined for a chart version, and without the REST API. */
+  commit(application: Application, sync: Sync, read: ReadOptions): Promise<Commit | undefined>;
+}
