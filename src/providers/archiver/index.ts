@@ -1,6 +1,6 @@
-import type { Checkable } from '../../core/call.js';
+import type { Archiver } from './types.js';
 
-export type Archiver = Checkable;
+export type { Archiver } from './types.js';
 
 export function createArchiver(_needs: object): Archiver | undefined {
   return undefined;

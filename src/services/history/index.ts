@@ -1,5 +1,14 @@
-export type HistoryServices = object;
+import { configured } from '../../core/errors.js';
+import { ARCHIVER } from '../../providers/archiver/types.js';
+import type { History } from './types.js';
+
+export interface HistoryServices {
+  history: History;
+}
 
 export function createHistoryServices(_needs: object): HistoryServices {
-  return {};
+  const unconfigured = async (): Promise<never> => configured<never>(undefined, ARCHIVER);
+  return {
+    history: { configured: false, trend: unconfigured, events: unconfigured, archivingStatus: unconfigured },
+  };
 }
