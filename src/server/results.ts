@@ -3,8 +3,8 @@ import { toJson } from '../core/json.js';
 import { shorten } from '../core/text.js';
 
 export const USUAL_MAX_BYTES = 24_000;
-/** Below the 10 MB at which the SDK's stdio client drops the connection, even once escaped. */
-export const VOLUME_MAX_BYTES = 6_000_000;
+/** Below the 10 MB at which the SDK's stdio client drops the connection. */
+export const VOLUME_MAX_BYTES = 9_000_000;
 
 const NOTICE_BYTES = 800;
 const MAX_CUTS = 200;

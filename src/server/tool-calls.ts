@@ -79,6 +79,7 @@ async function run(
     {
       tool: tool.name,
       args: given,
+      sent,
       consent,
       // Where nothing is confirmed it is one more unknown argument, which the legacy tool ignores.
       confirmationId: tool.legacy && consent === 'none' ? undefined : (confirmationId as string | undefined),

@@ -1,3 +1,6 @@
+import type { Epics } from '../../providers/epics/types.js';
+import type { Site } from '../site.js';
+import { PvWrites } from './pv-writes.js';
 import { stateDirectory } from '../../core/environment.js';
 import type { Log } from '../../core/log.js';
 import type { Settings } from '../../core/settings.js';
@@ -7,11 +10,14 @@ import { WritePipeline } from './pipeline.js';
 
 export interface WriteServices {
   pipeline: WritePipeline;
+  pvWrites: PvWrites;
   audit: Pick<AuditLog, 'read'>;
 }
 
 interface Needs {
   settings: Settings;
+  site: Site;
+  epics: Epics | undefined;
   store: Store;
   log: Log;
   secrets: readonly string[];
@@ -19,5 +25,5 @@ interface Needs {
 
 export function createWriteServices(needs: Needs): WriteServices {
   const audit = new AuditLog(stateDirectory(needs.settings), needs.secrets);
-  return { pipeline: new WritePipeline({ ...needs, audit }), audit };
+  return { pipeline: new WritePipeline({ ...needs, audit }), pvWrites: new PvWrites(needs), audit };
 }

@@ -10,6 +10,7 @@ import { listed } from '../../core/text.js';
 import type { AuditLog } from '../../providers/store/audit-log.js';
 import type { Hold, Store } from '../../providers/store/types.js';
 import { assertAsPreviewed, CONFIRMATION_SECONDS, Confirmations, previewedOf } from './confirmations.js';
+import { writeRejected } from './rejection.js';
 import { hashOf, type WritePlan } from './plan.js';
 
 /** How the person's agreement is obtained. `ask` resolves to whether they agreed. */
@@ -17,8 +18,10 @@ export type Consent = 'none' | 'two_step' | { ask(preview: string): Promise<bool
 
 export interface WriteRequest {
   tool: string;
-  /** Without the confirmation id. */
+  /** Without the confirmation id, and tidied, so that `"5"` and 5 are the same argument. */
   args: object;
+  /** The arguments as they were sent, which a preview echoes. */
+  sent: object;
   consent: Consent;
   confirmationId?: string;
   plan(call: Call): Promise<WritePlan>;
@@ -137,13 +140,9 @@ export class WritePipeline {
 
   private async spendRates({ rates = [] }: WritePlan): Promise<void> {
     const exhausted = rates.length > 0 ? await this.needs.store.spend(rates) : undefined;
-    const rate = exhausted && rates.find(({ key }) => key === exhausted.key);
-    if (!exhausted || !rate) return;
-    throw new ArgusError(
-      'pv_write_rejected',
-      `The site's rate limit for ${rate.key} is ${rate.limit} per ${rate.windowMs / 1000} s. ` +
-        `Nothing was written. Try again in ${Math.ceil(exhausted.retryInMs / 1000)} s.`,
-    );
+    if (!exhausted) return;
+    const seconds = Math.ceil(exhausted.retryInMs / 1000);
+    throw writeRejected(`Too frequent for the site's rate limit (${exhausted.key}). Try again in ${seconds} s.`);
   }
 
   private permitFor(tool: string, { caller }: Call): WritePermit {
@@ -186,7 +185,7 @@ function confirmationRequired(request: WriteRequest, plan: WritePlan, id: string
     status: 'confirmation_required',
     action: plan.preview,
     tool: request.tool,
-    arguments: request.args,
+    arguments: request.sent,
     confirmation_id: id,
     expires_in_seconds: CONFIRMATION_SECONDS,
     next_step:
