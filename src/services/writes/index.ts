@@ -1,12 +1,12 @@
-import type { Epics } from '../../providers/epics/types.js';
-import type { Site } from '../site.js';
-import { PvWrites } from './pv-writes.js';
 import { stateDirectory } from '../../core/environment.js';
 import type { Log } from '../../core/log.js';
 import type { Settings } from '../../core/settings.js';
+import type { Epics } from '../../providers/epics/types.js';
 import { AuditLog } from '../../providers/store/audit-log.js';
 import type { Store } from '../../providers/store/types.js';
+import type { Site } from '../site.js';
 import { WritePipeline } from './pipeline.js';
+import { PvWrites } from './pv-writes.js';
 
 export interface WriteServices {
   pipeline: WritePipeline;

@@ -43,10 +43,16 @@ function judge(
   if (put.state === 'refused') return ['refused', `The write to ${name} was refused: ${put.message}`];
   if (put.state === 'unknown' || !reading) {
     const reason = put.state === 'unknown' ? put.message : 'it could not be read back';
-    return ['unknown', `Outcome unknown: ${sent} was sent to ${name}, but ${reason}. Read it before trying again.`];
+    return [
+      'unknown',
+      `Outcome unknown: ${sent} was sent to ${name}, but ${reason}. Read it before trying again.`,
+    ];
   }
   if (put.state !== 'completed') {
-    return ['in_progress', `${sent} was sent to ${name} and is still in progress (it reads ${held}). Follow it with watch_pv.`];
+    return [
+      'in_progress',
+      `${sent} was sent to ${name} and is still in progress (it reads ${held}). Follow it with watch_pv.`,
+    ];
   }
   if (isSameValue(readback, write.value, previous.elementType)) {
     if (!write.isValueField || !isOutputFault(reading)) return ['written', `${name} is now ${held}.`];

@@ -10,8 +10,8 @@ import { listed } from '../../core/text.js';
 import type { AuditLog } from '../../providers/store/audit-log.js';
 import type { Hold, Store } from '../../providers/store/types.js';
 import { assertAsPreviewed, CONFIRMATION_SECONDS, Confirmations, previewedOf } from './confirmations.js';
-import { writeRejected } from './rejection.js';
 import { hashOf, type WritePlan } from './plan.js';
+import { writeRejected } from './rejection.js';
 
 /** How the person's agreement is obtained. `ask` resolves to whether they agreed. */
 export type Consent = 'none' | 'two_step' | { ask(preview: string): Promise<boolean> };
@@ -142,7 +142,9 @@ export class WritePipeline {
     const exhausted = rates.length > 0 ? await this.needs.store.spend(rates) : undefined;
     if (!exhausted) return;
     const seconds = Math.ceil(exhausted.retryInMs / 1000);
-    throw writeRejected(`Too frequent for the site's rate limit (${exhausted.key}). Try again in ${seconds} s.`);
+    throw writeRejected(
+      `Too frequent for the site's rate limit (${exhausted.key}). Try again in ${seconds} s.`,
+    );
   }
 
   private permitFor(tool: string, { caller }: Call): WritePermit {

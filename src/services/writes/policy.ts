@@ -36,7 +36,18 @@ type PolicyFile = NonNullable<z.output<typeof writePolicySchema>>;
 type Rule = z.output<typeof ruleSchema>;
 
 /** Fields that leave a record's value alone. */
-const NEUTRAL_FIELDS = new Set(['PROC', 'DESC', 'EGU', 'PREC', 'STOP', 'SPMG', 'TWV', 'VELO', 'JVEL', 'ACCL']);
+const NEUTRAL_FIELDS = new Set([
+  'PROC',
+  'DESC',
+  'EGU',
+  'PREC',
+  'STOP',
+  'SPMG',
+  'TWV',
+  'VELO',
+  'JVEL',
+  'ACCL',
+]);
 /** A motor's other ways to move, and a calculation's inputs. They would get around bounds on `VAL`. */
 const INDIRECT_FIELDS = /^(DVAL|RLV|TW[FR]|JOG[FR]|HOM[FR]|CNEN|[A-L])$/;
 
@@ -69,7 +80,9 @@ export async function compilePolicy(file: PolicyFile = { deny: [], rules: [] }):
       throw new Rejection(`the site's policy denies writes to ${record}. Denied: ${listed(file.deny)}.`);
     }
     if (!isAllowed(record)) {
-      throw new Rejection(`the site's policy allows writes only to: ${listed(file.allow ?? []) || 'nothing'}.`);
+      throw new Rejection(
+        `the site's policy allows writes only to: ${listed(file.allow ?? []) || 'nothing'}.`,
+      );
     }
     const applying = rules.filter((rule) => rule.matches(record) || rule.matches(alias));
     checkField(subject.field, applying);
@@ -110,7 +123,9 @@ function checkRule(rule: Rule, { field, numbers, step }: PolicySubject, caller: 
   }
   // The margin forgives binary rounding: 0.8 - 0.7 is a little more than 0.1.
   if (maxStep !== undefined && !(step <= maxStep * (1 + 1e-9))) {
-    const size = Number.isNaN(step) ? 'cannot be measured from the present value' : `is ${Number(step.toPrecision(12))}`;
+    const size = Number.isNaN(step)
+      ? 'cannot be measured from the present value'
+      : `is ${Number(step.toPrecision(12))}`;
     throw new Rejection(`the site's largest step is ${maxStep}, and this one ${size}.`);
   }
 }

@@ -75,7 +75,8 @@ async function describeAll(
 ): Promise<PvDescription[]> {
   const names = requests.map(({ name }) => name);
   const filtered = names.find((name) => parsePvAddress(name).hasFilter);
-  if (filtered) throw writeRejected(`Refused ${filtered}: a write takes no channel filter. Name the PV alone.`);
+  if (filtered)
+    throw writeRejected(`Refused ${filtered}: a write takes no channel filter. Name the PV alone.`);
   const results = await epics.describe(names, options);
   const failures = results.filter((result) => result.state !== 'ok');
   const [first] = failures;
@@ -124,7 +125,9 @@ function firstOutside({ value, previous }: CheckedWrite, limits: Limits | undefi
   if (!limits || !(limits[1] > limits[0]) || previous.elementType === 'enum') return undefined;
   const [low, high] = limits;
   const elements = Array.isArray(value) ? value : [value];
-  return elements.find((element) => typeof element !== 'string' && (Number(element) < low || Number(element) > high));
+  return elements.find(
+    (element) => typeof element !== 'string' && (Number(element) < low || Number(element) > high),
+  );
 }
 
 function summarised(reasons: readonly string[]): string {

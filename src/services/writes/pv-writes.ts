@@ -33,7 +33,11 @@ export class PvWrites {
 
   /** Runs the always-on checks and the site's policy. One failure refuses all, as `pv_write_rejected`. */
   async check(requests: readonly PvWriteRequest[], call: Call): Promise<CheckedWrite[]> {
-    return checkWrites(requests, { epics: configured(this.needs.epics, EPICS), policy: await this.policy() }, call);
+    return checkWrites(
+      requests,
+      { epics: configured(this.needs.epics, EPICS), policy: await this.policy() },
+      call,
+    );
   }
 
   /** Sends the puts in order without waiting between them, then reads all back. One outcome per write. */
@@ -44,9 +48,13 @@ export class PvWrites {
   ): Promise<WriteOutcome[]> {
     const epics = configured(this.needs.epics, EPICS);
     // The prefix pins each put to the protocol over which it was checked.
-    const pinned = ({ name, previous }: CheckedWrite): string => `${previous.protocol}://${name.replace(/^\w+:\/\//, '')}`;
+    const pinned = ({ name, previous }: CheckedWrite): string =>
+      `${previous.protocol}://${name.replace(/^\w+:\/\//, '')}`;
     const sent = await Promise.all(
-      writes.map(async (write) => ({ write, put: await epics.put(pinned(write), write.wire, permit, waitMs) })),
+      writes.map(async (write) => ({
+        write,
+        put: await epics.put(pinned(write), write.wire, permit, waitMs),
+      })),
     );
     const asText = writes.some(({ value, previous }) => typeof value === 'string' && previous.isArray);
     const readings = await epics.read(writes.map(pinned), { fresh: true, asText });
@@ -66,7 +74,9 @@ export class PvWrites {
       rates: write.rates,
       step: write.step,
       apply: async (permit) => {
-        const [{ state, verified, readback, message }] = (await this.write([write], permit)) as [WriteOutcome];
+        const [{ state, verified, readback, message }] = (await this.write([write], permit)) as [
+          WriteOutcome,
+        ];
         if (state === 'refused') throw writeRejected(`${message.replace(/\.$/, '')}.`);
         const result = { verified, outcome: state, previous_value: before, readback, units: previous.units };
         if (state === 'unknown') throw new BackendError(EPICS, 'timeout', message, result);

@@ -65,7 +65,11 @@ export class RecordReader {
     const found: Fields[] = pvs.map(() => ({}));
     const asked = pvs.flatMap((pv, index) => {
       const { record } = parsePvAddress(pv.name);
-      return wanted(pv, index).map((field) => ({ index, field, name: `${pv.protocol}://${record}.${field}` }));
+      return wanted(pv, index).map((field) => ({
+        index,
+        field,
+        name: `${pv.protocol}://${record}.${field}`,
+      }));
     });
     const names = asked.map(({ name }) => name);
     const results = names.length > 0 ? await this.epics.read(names, this.options) : [];
@@ -100,7 +104,8 @@ function shapeOf(pv: PvDescription, { RTYP, NELM, FTVL, SIZV }: Fields): ValueSh
   const fieldBytes = field === 'EGU' ? UNITS_FIELD_BYTES : STRING_FIELD_BYTES;
   const textBytes = SIZV === undefined ? fieldBytes : Number(SIZV) - 1;
   const isLongString = pv.name.endsWith('$');
-  const storedType = field === 'VAL' && String(RTYP).startsWith('int64') ? 'int64' : DISGUISED_TYPES[String(FTVL)];
+  const storedType =
+    field === 'VAL' && String(RTYP).startsWith('int64') ? 'int64' : DISGUISED_TYPES[String(FTVL)];
   return {
     ...pv,
     elementType: storedType ?? pv.elementType,

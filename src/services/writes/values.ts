@@ -34,7 +34,8 @@ export function toTypedValue(sent: unknown, shape: ValueShape, encode: Epics['en
 
 /** A value in a sentence: `12 A`, `"ON"`, `[1,2,3]`. */
 export function shown(value: unknown, units?: string): string {
-  if (typeof value === 'number' || typeof value === 'bigint') return units ? `${value} ${units}` : String(value);
+  if (typeof value === 'number' || typeof value === 'bigint')
+    return units ? `${value} ${units}` : String(value);
   if (Array.isArray(value) && value.length > 8) {
     return `${toJson(value.slice(0, 8)).slice(0, -1)},…] (${value.length} elements)`;
   }
@@ -75,7 +76,8 @@ function toArray(sent: unknown, shape: ValueShape, encode: Epics['encodeText']):
 
 /** The legacy tool can send an array only as text. */
 function elementsOf(sent: unknown): unknown[] {
-  if (typeof sent !== 'string' || !sent.trimStart().startsWith('[')) return Array.isArray(sent) ? sent : [sent];
+  if (typeof sent !== 'string' || !sent.trimStart().startsWith('['))
+    return Array.isArray(sent) ? sent : [sent];
   try {
     return JSON.parse(sent);
   } catch {
@@ -105,14 +107,20 @@ function toState(sent: unknown, choices: readonly string[]): number {
   const states = statesOf(choices);
   const text = typeof sent === 'string' || typeof sent === 'number' ? String(sent).trim() : undefined;
   const exact = states.filter((state) => text && choices[state] === text);
-  const anyCase = states.filter((state) => text && choices[state]?.trim().toLowerCase() === text.toLowerCase());
+  const anyCase = states.filter(
+    (state) => text && choices[state]?.trim().toLowerCase() === text.toLowerCase(),
+  );
   const [labelled, ...alike] = exact.length > 0 ? exact.slice(0, 1) : anyCase;
   const index = typeof sent === 'boolean' && states.length === 2 ? Number(sent) : parseDecimal(text ?? '');
   const numbered = states.find((state) => state === index);
 
-  const allowed = states.map((state) => (choices[state] ? `${state} = "${choices[state]}"` : state)).join(', ');
+  const allowed = states
+    .map((state) => (choices[state] ? `${state} = "${choices[state]}"` : state))
+    .join(', ');
   if (typeof sent === 'number' && labelled !== undefined && (numbered ?? labelled) !== labelled) {
-    throw new Rejection(`${sent} is both a label and another state's index. Send the label as text: ${allowed}.`);
+    throw new Rejection(
+      `${sent} is both a label and another state's index. Send the label as text: ${allowed}.`,
+    );
   }
   const state = (alike.length === 0 ? labelled : undefined) ?? numbered;
   if (state === undefined) throw new Rejection(`${shown(sent)} is not one of its states: ${allowed}.`);
@@ -121,22 +129,27 @@ function toState(sent: unknown, choices: readonly string[]): number {
 
 /** A binary record has two states, labelled or not. In a longer list, a state without a label is unused. */
 function statesOf(choices: readonly string[]): number[] {
-  if (choices.length > 2) return [...choices.keys()].filter((state) => choices[state] || !choices.some(Boolean));
+  if (choices.length > 2)
+    return [...choices.keys()].filter((state) => choices[state] || !choices.some(Boolean));
   return [...Array(choices.length === 0 ? UNLABELLED_STATES : 2).keys()];
 }
 
 function toText(sent: unknown, maxBytes: number, encode: Epics['encodeText']): string {
-  if (typeof sent !== 'string' && typeof sent !== 'number') throw new Rejection(`it takes text, not ${shown(sent)}.`);
+  if (typeof sent !== 'string' && typeof sent !== 'number')
+    throw new Rejection(`it takes text, not ${shown(sent)}.`);
   encodedText(String(sent), maxBytes, encode);
   return String(sent);
 }
 
 function encodedText(text: string, maxBytes: number, encode: Epics['encodeText']): Uint8Array {
   const bytes = encode(text);
-  if (!bytes) throw new Rejection('the text has characters that ARGUS_PV_ENCODING cannot hold. Leave them out.');
+  if (!bytes)
+    throw new Rejection('the text has characters that ARGUS_PV_ENCODING cannot hold. Leave them out.');
   if (bytes.includes(0)) throw new Rejection('the text would be cut at its NUL character. Leave that out.');
   if (bytes.length > maxBytes) {
-    throw new Rejection(`it holds at most ${maxBytes} bytes of text, and these ${bytes.length} would be cut.`);
+    throw new Rejection(
+      `it holds at most ${maxBytes} bytes of text, and these ${bytes.length} would be cut.`,
+    );
   }
   return bytes;
 }
@@ -162,7 +175,9 @@ function toInteger(sent: unknown, { elementType, travelsAsDouble }: ValueShape):
   const whole = wholeNumberOf(sent);
   if (whole === undefined || whole < low || whole > high) {
     const hint = bits === 64n ? ' Beyond 2^53, send the digits as text, over pvAccess.' : '';
-    throw new Rejection(`it takes a whole number (an integer) from ${low} to ${high}, not ${shown(sent)}.${hint}`);
+    throw new Rejection(
+      `it takes a whole number (an integer) from ${low} to ${high}, not ${shown(sent)}.${hint}`,
+    );
   }
   return bits === 64n && !travelsAsDouble ? whole : Number(whole);
 }
