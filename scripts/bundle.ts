@@ -5,7 +5,6 @@ import { glob } from 'tinyglobby';
 
 /** Large, or tied to files in their own folder. Each is imported on first use, from node_modules. */
 const NOT_BUNDLED = [
-  '@elastic/elasticsearch',
   '@kubernetes/client-node',
   '@resvg/resvg-js',
   'echarts',

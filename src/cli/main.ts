@@ -6,5 +6,4 @@ import { serveStdio } from '../server/stdio.js';
 const runtime = await createRuntime(parseSettings(await readEnvironment()));
 const serving = await serveStdio(runtime);
 await serving.ended;
-await runtime.close();
 await serving.close();

@@ -4,6 +4,13 @@ import { invalid, messageOf } from './errors.js';
 /** How far aliases may multiply a document. Real files stay far below; an alias bomb is far above. */
 const MAX_ALIAS_COUNT = 10_000;
 
+export interface YamlOptions {
+  /** Lets the last of two equal keys win, as Helm does. */
+  repeatedKeys?: boolean;
+  /** Keeps every scalar a string, so that `001` stays "001". */
+  asText?: boolean;
+}
+
 export interface YamlFile {
   source: string;
   value: unknown;
@@ -15,7 +22,7 @@ export interface YamlFile {
 export async function parseYaml(
   text: string,
   source: string,
-  { repeatedKeys = false } = {},
+  { repeatedKeys = false, asText = false }: YamlOptions = {},
 ): Promise<YamlFile> {
   const { parseDocument, LineCounter, isNode } = await import('yaml');
   const lineCounter = new LineCounter();
@@ -23,6 +30,7 @@ export async function parseYaml(
     const document = parseDocument(text, {
       lineCounter,
       merge: true,
+      schema: asText ? 'failsafe' : 'core',
       uniqueKeys: !repeatedKeys,
       // The excerpt in a pretty error could hold a password from the file.
       prettyErrors: false,

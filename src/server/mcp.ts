@@ -4,23 +4,20 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   CallToolRequestSchema,
-  ErrorCode,
-  GetPromptRequestSchema,
-  ListPromptsRequestSchema,
   ListToolsRequestSchema,
-  McpError,
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Call } from '../core/call.js';
 import { hideSecrets } from '../core/redaction.js';
-import { VERSION } from '../core/version.js';
+import { CLIENT_NAME, VERSION } from '../core/version.js';
 import type { Consent } from '../services/writes/pipeline.js';
-import { prompts } from '../tools/diagnosis/prompts.js';
 import type { Tool } from '../tools/tool.js';
 import { consentFor } from './consent.js';
 import { type Credential, type Identity, identify } from './identity.js';
 import { INSTRUCTIONS, SIMULATION_NOTICE } from './instructions.js';
+import { offerPrompts } from './prompts.js';
+import { offerStatus } from './resources.js';
 import type { Runtime } from './runtime.js';
 import { callTool, type FinishedCall } from './tool-calls.js';
 
@@ -36,7 +33,7 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
   const server = new Server(
     { name: 'argus', version: VERSION },
     {
-      capabilities: { tools: {}, prompts: {} },
+      capabilities: { tools: {}, prompts: {}, resources: {} },
       instructions: runtime.simulated ? `${SIMULATION_NOTICE}\n\n${INSTRUCTIONS}` : INSTRUCTIONS,
       // The default compiles a validator for each connection. Our one form is checked where it is read.
       jsonSchemaValidator: {
@@ -61,19 +58,22 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
     const identity = identityOf(extra);
-    const { reply, ...finished } = await callTool(runtime, {
+    const running = callTool(runtime, {
       name: params.name,
       args: params.arguments ?? {},
       call: callOf(runtime, identity, extra),
       rendersPages: isLibreChat(server, identity, extra),
       consentFor: (tool) => consentOf(tool, extra, identity),
     });
+    runtime.calls.add(running);
+    const { reply, ...finished } = await running.finally(() => runtime.calls.delete(running));
     logCall(runtime, finished, identity, extra);
     connection.onCall?.(finished);
     return reply;
   });
 
   offerPrompts(server);
+  offerStatus(server, runtime);
   return server;
 }
 
@@ -97,10 +97,11 @@ function callOf({ secrets }: Runtime, { caller, userToken }: Identity, extra: Ex
 }
 
 function isLibreChat(server: Server, identity: Identity, extra: Extra): boolean {
+  const clientName = server.getClientVersion()?.name ?? '';
   const headerNames = Object.keys(extra.requestInfo?.headers ?? {});
   return (
-    identity.wantsConfirmation ||
-    /librechat/i.test(server.getClientVersion()?.name ?? '') ||
+    (identity.wantsConfirmation && clientName !== CLIENT_NAME) ||
+    /librechat/i.test(clientName) ||
     headerNames.some((name) => name.startsWith('x-librechat-'))
   );
 }
@@ -118,17 +119,4 @@ function logCall(
     { tool: tool?.name, outcome, duration_ms, caller: identity.caller.id, ...identity.correlation },
     'call',
   );
-}
-
-function offerPrompts(server: Server): void {
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({
-    prompts: prompts.map(({ text: _text, ...listing }) => listing),
-  }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params: { name, arguments: args = {} } }) => {
-    const prompt = prompts.find((candidate) => candidate.name === name);
-    if (!prompt) throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${name}".`);
-    const missing = prompt.arguments.find((argument) => argument.required && !args[argument.name]);
-    if (missing) throw new McpError(ErrorCode.InvalidParams, `The prompt ${name} needs ${missing.name}.`);
-    return { messages: [{ role: 'user', content: { type: 'text', text: prompt.text(args) } }] };
-  });
 }

@@ -1,12 +1,16 @@
 import { secretsOf } from '../core/environment.js';
 import { createLog, type Log } from '../core/log.js';
 import type { Settings } from '../core/settings.js';
+import { within } from '../core/waiting.js';
 import { HttpConnections } from '../providers/http/connections.js';
 import { createProviders } from '../providers/index.js';
 import { createStore } from '../providers/store/index.js';
 import { createServices, type Services } from '../services/index.js';
 import { loadSite } from '../services/site.js';
 import { Catalog } from './catalog.js';
+
+/** How long shutdown waits for reads. Writes are awaited in full. */
+const GRACE_MS = 1500;
 
 /** Everything that all connections share. */
 export interface Runtime {
@@ -17,6 +21,9 @@ export interface Runtime {
   secrets: string[];
   /** True when the backends are the simulator's, which every answer then says. */
   simulated: boolean;
+  http: HttpConnections;
+  /** The tool calls under way. */
+  calls: Set<Promise<unknown>>;
   /** Lets writes in flight finish, then closes the backends. */
   close(): Promise<void>;
 }
@@ -28,6 +35,7 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
   const http = new HttpConnections(settings);
   const providers = createProviders({ settings, http, log });
   const store = await createStore({ settings });
+  const calls = new Set<Promise<unknown>>();
   const stops: (() => void | Promise<void>)[] = [];
   const services = createServices({
     ...providers,
@@ -40,10 +48,22 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
   });
 
   async function close(): Promise<void> {
+    await within(GRACE_MS, Promise.allSettled(calls));
     const drained = services.pipeline.drain();
     for (const stop of stops.splice(0)) await stop();
     await drained;
+    await within(GRACE_MS, Promise.allSettled(calls));
     await Promise.allSettled([...Object.values(providers), store, http].map((part) => part?.close?.()));
   }
-  return { settings, services, catalog: new Catalog(services, settings), log, secrets, simulated, close };
+  return {
+    settings,
+    services,
+    catalog: new Catalog(services, settings),
+    log,
+    secrets,
+    simulated,
+    http,
+    calls,
+    close,
+  };
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createMcpServer } from './mcp.js';
 import type { Runtime } from './runtime.js';
@@ -6,6 +7,7 @@ import type { Runtime } from './runtime.js';
 export interface Serving {
   /** Resolves when no client can come any more. */
   ended: Promise<void>;
+  /** Closes the runtime too. */
   close(): Promise<void>;
 }
 
@@ -17,5 +19,14 @@ export async function serveStdio(runtime: Runtime): Promise<Serving> {
     process.stdout.on('error', () => resolve());
   });
   await server.connect(new StdioServerTransport());
-  return { ended, close: () => server.close() };
+  return {
+    ended,
+    async close(): Promise<void> {
+      await runtime.close();
+      // The answers to the last calls are still on their way out.
+      await setImmediate();
+      await new Promise((flushed) => process.stdout.write('', flushed));
+      await server.close();
+    },
+  };
 }

@@ -14,6 +14,7 @@ import { createOperationServices, type OperationServices } from './operations/in
 import { createPvServices, type PvServices } from './pvs/index.js';
 import { createShiftServices, type ShiftServices } from './shift/index.js';
 import type { Site } from './site.js';
+import { StatusService } from './status.js';
 import { createWriteServices, type WriteServices } from './writes/index.js';
 
 /** All that a tool can reach. Providers are not part of it. */
@@ -27,7 +28,7 @@ export type Services = DeviceServices &
   KnowledgeServices &
   DiagnosisServices &
   ShiftServices &
-  OperationServices;
+  OperationServices & { status: StatusService };
 
 export interface Foundations extends Providers {
   settings: Settings;
@@ -52,5 +53,5 @@ export function createServices(needs: Foundations): Services {
   const withDiagnosis = { ...withKnowledge, ...createDiagnosisServices(withKnowledge) };
   const withShift = { ...withDiagnosis, ...createShiftServices(withDiagnosis) };
   const withOperations = { ...withShift, ...createOperationServices(withShift) };
-  return withOperations;
+  return { ...withOperations, status: new StatusService(withOperations) };
 }

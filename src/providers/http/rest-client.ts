@@ -2,6 +2,7 @@
 // that name the backend and the fix.
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape as decodePercents } from 'node:querystring';
+import stableStringify from 'safe-stable-stringify';
 import type { Dispatcher } from 'undici';
 import type * as z from 'zod';
 import { ArgusError, type Backend, BackendError, messageOf, systemCodeOf } from '../../core/errors.js';
@@ -21,6 +22,9 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const GATEWAY_FAILURES = new Set([502, 503, 504]);
 /** Failures that come before any byte of the request has left. */
 const NOT_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+
+/** Unlike `JSON.stringify`, it writes a bigint as an exact integer. */
+const serialise = stableStringify.configure({ deterministic: false, bigint: true });
 
 export interface RestClientOptions {
   backend: Backend;
@@ -121,7 +125,7 @@ export class RestClient {
       }));
     if (request.permit) return fetchWhole(undefined);
     const { method, path, query, headers, body, expect } = request;
-    return this.reads.run(JSON.stringify([method, path, query, headers, body, expect]), request, fetchWhole);
+    return this.reads.run(serialise([method, path, query, headers, body, expect]), request, fetchWhole);
   }
 
   /** Hands the body to `consume` piece by piece, with no size cap. The deadline covers all of it. */
@@ -166,7 +170,7 @@ export class RestClient {
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData> {
     const { method = 'GET' } = request;
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const body = request.body === undefined ? undefined : serialise(request.body);
     let headers: RestRequest['headers'] = { 'content-type': body && 'application/json', ...this.headers };
     for (const [name, value] of Object.entries(request.headers ?? {})) headers[name] = value ?? headers[name];
     let url = new URL(this.urlOf(request.path, request.query));

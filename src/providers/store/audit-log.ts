@@ -42,8 +42,7 @@ export class AuditLog {
       toJson({ version: FORMAT_VERSION, time: toIso(Date.now()), ...entry }),
       this.secrets,
     );
-    if (!existsSync(dirname(this.path))) await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
-    const file = await open(this.path, 'a+', 0o600);
+    const file = await this.openForAppend();
     try {
       const bytes = Buffer.from(`${(await endsMidLine(file)) ? '\n' : ''}${line}\n`);
       // One system call, so that the lines of several processes cannot interleave.
@@ -53,6 +52,11 @@ export class AuditLog {
     } finally {
       await file.close();
     }
+  }
+
+  async check(): Promise<string> {
+    await (await this.openForAppend()).close();
+    return `${this.path} is writable`;
   }
 
   /** The records made in `window`, oldest first. */
@@ -68,6 +72,11 @@ export class AuditLog {
     } finally {
       input.destroy();
     }
+  }
+
+  private async openForAppend(): Promise<FileHandle> {
+    if (!existsSync(dirname(this.path))) await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
+    return open(this.path, 'a+', 0o600);
   }
 }
 

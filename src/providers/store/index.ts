@@ -4,5 +4,7 @@ import { LocalStore } from './local-store.js';
 import type { Store } from './types.js';
 
 export async function createStore({ settings }: { settings: Settings }): Promise<Store> {
-  return new LocalStore(stateDirectory(settings));
+  if (!settings.ARGUS_REDIS_URL) return new LocalStore(stateDirectory(settings));
+  const { RedisStore } = await import('./redis-store.js');
+  return new RedisStore(settings.ARGUS_REDIS_URL);
 }

@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { BackendError, messageOf, systemCodeOf } from '../../core/errors.js';
+import { isRunning } from '../../core/processes.js';
 import { type Hold, type Rate, STORE, type Store } from './types.js';
 
 const MAX_OFFERS = 10_000;
@@ -164,13 +165,5 @@ export class LocalStore implements Store {
     const reason = systemCodeOf(cause) ?? messageOf(cause);
     const message = `The state folder cannot be used (${reason}). Free some space, or correct ARGUS_STATE_DIR.`;
     return new BackendError(STORE, 'unavailable', message);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return systemCodeOf(error) === 'EPERM';
   }
 }

@@ -1,5 +1,10 @@
-export type PvServices = object;
+import type { Epics } from '../../providers/epics/types.js';
+import { PvReads } from './pv-reads.js';
 
-export function createPvServices(_needs: object): PvServices {
-  return {};
+export interface PvServices {
+  pvs: PvReads;
+}
+
+export function createPvServices(needs: { epics: Epics | undefined }): PvServices {
+  return { pvs: new PvReads(needs.epics) };
 }

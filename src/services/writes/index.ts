@@ -11,7 +11,7 @@ import { PvWrites } from './pv-writes.js';
 export interface WriteServices {
   pipeline: WritePipeline;
   pvWrites: PvWrites;
-  audit: Pick<AuditLog, 'read'>;
+  audit: Pick<AuditLog, 'read' | 'check'>;
 }
 
 interface Needs {
