@@ -1,6 +1,6 @@
 // What the rest of ARGUS knows of Argo CD. Times are Unix milliseconds; Helm values are never relayed.
 import type { Checkable, ReadOptions } from '../../core/call.js';
-import type { Backend } from '../../core/errors.js';
+import type { Backend, BackendError } from '../../core/errors.js';
 
 export const ARGOCD: Backend = {
   code: 'argocd',
@@ -70,13 +70,20 @@ export interface Commit {
   message?: string;
 }
 
+export interface ApplicationList {
+  items: Application[];
+  /** Why others may exist unseen. */
+  gap?: BackendError;
+}
+
 export interface ArgoCd extends Checkable {
-  /** Over REST, a list omits what the token may not see, so absence from it proves nothing. */
+  /** Beside the REST API, which hides what its token may not see: the same applications through Kubernetes. */
+  readonly asResources?: ArgoCd;
   readonly via: 'rest' | 'kubernetes';
   /** Undefined only when it certainly does not exist. "Not found or not permitted" throws. */
   application(name: ApplicationName, read: ReadOptions): Promise<Application | undefined>;
   /** Those in Argo CD's namespace, and any that can be seen in `namespaces`. */
-  applications(namespaces: readonly string[], read: ReadOptions): Promise<Application[]>;
+  applications(namespaces: readonly string[], read: ReadOptions): Promise<ApplicationList>;
   /** Undefined for a chart version, and without the REST API. */
   commit(application: Application, sync: Sync, read: ReadOptions): Promise<Commit | undefined>;
 }

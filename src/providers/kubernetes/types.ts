@@ -87,8 +87,11 @@ export interface Pod extends ObjectName {
   networks: PodNetwork[];
 }
 
+/** What an IOC is deployed as. */
 export const WORKLOAD_KINDS = ['StatefulSet', 'Deployment'] as const;
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
+/** What makes a new pod when one is deleted. */
+export const CONTROLLER_KINDS = [...WORKLOAD_KINDS, 'ReplicaSet', 'DaemonSet'] as const;
+export type WorkloadKind = (typeof CONTROLLER_KINDS)[number];
 
 export interface WorkloadName extends ObjectName {
   kind: WorkloadKind;
@@ -96,8 +99,7 @@ export interface WorkloadName extends ObjectName {
 
 export interface Workload extends WorkloadName {
   uid?: string;
-  resourceVersion?: string;
-  /** Its own labels, over those that it gives its pods. */
+  /** The labels that it gives its pods, over its own. */
   labels: Labels;
   /** Zero for an IOC that was stopped on purpose. */
   replicas: number;
@@ -108,6 +110,8 @@ export interface Workload extends WorkloadName {
   owner?: { kind: string; name: string };
   /** Argo CD's tracking annotation, unchecked. */
   trackingId?: string;
+  /** How Argo CD marked workloads before 3.0. Only a hint, because Helm sets it too. */
+  trackingLabel?: string;
 }
 
 export interface ClusterNode {
@@ -146,7 +150,7 @@ export interface ConfigMap extends ObjectName {
 }
 
 export interface LogQuery {
-  /** Default: the pod's first container. An init container's name works too. */
+  /** Default: the IOC's own container. An init container's name works too. */
   container?: string;
   /** The run before the last restart. */
   previous?: boolean;
@@ -184,7 +188,7 @@ export interface Kubernetes extends Checkable {
   /** Any other resource, by its API path. */
   object<T>(path: string, schema: z.ZodType<T>, read: ReadOptions): Promise<T | undefined>;
   objects<T>(path: string, schema: z.ZodType<T>, read: ReadOptions): Promise<T[]>;
-  /** Runs a command, with no shell around it, in the pod's first container. */
+  /** Runs a command, with no shell around it, in the IOC's own container. */
   exec(pod: Pod, command: readonly string[], timeoutMs: number, read: ReadOptions): Promise<CommandResult>;
   /** These three act on the very object that was read, and return false if it has gone or been replaced. */
   deletePod(pod: Pod, permit: WritePermit): Promise<boolean>;

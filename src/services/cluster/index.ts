@@ -1,5 +1,10 @@
-export type ClusterServices = object;
+import { createIocs, type IocNeeds } from './iocs.js';
+import type { Iocs } from './types.js';
 
-export function createClusterServices(_needs: object): ClusterServices {
-  return {};
+export interface ClusterServices {
+  iocs: Iocs;
+}
+
+export function createClusterServices(needs: IocNeeds): ClusterServices {
+  return { iocs: createIocs(needs) };
 }

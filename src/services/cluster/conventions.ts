@@ -1,0 +1,55 @@
+// How a site's selector, and the epik8s and epics-containers charts, tie pods and workloads to IOCs.
+import { escapeRegExp } from '../../core/text.js';
+import { meets, parseSelector, type Requirement } from '../../providers/kubernetes/selectors.js';
+import type { Labels } from '../../providers/kubernetes/types.js';
+
+const PLACEHOLDER = '{ioc_name}';
+const INSTANCE = 'app.kubernetes.io/instance';
+const CHART = 'app.kubernetes.io/name';
+/** Archivers and gateways carry these too, so by themselves they do not make a pod an IOC. */
+const COMMON_LABELS = ['app', INSTANCE, CHART];
+
+export class Conventions {
+  private readonly fixed: Requirement[];
+  private readonly naming?: { key: string; pattern: RegExp };
+
+  constructor(selectorTemplate: string) {
+    const requirements = parseSelector(selectorTemplate);
+    const templateOf = ({ values }: Requirement): string | undefined =>
+      values.find((value) => value.includes(PLACEHOLDER));
+    const [naming] = requirements.filter(templateOf);
+    this.fixed = requirements.filter((requirement) => !templateOf(requirement));
+    if (!naming) return;
+    const pattern = templateOf(naming)?.split(PLACEHOLDER).map(escapeRegExp).join('(.+)');
+    this.naming = { key: naming.key, pattern: new RegExp(`^${pattern}$`) };
+  }
+
+  /** The IOC that these labels mark an object as. Undefined for anything that is not certainly an IOC. */
+  iocOf(labels: Labels): string | undefined {
+    const isMarkedBySite = this.fixed.length > 0 || !COMMON_LABELS.includes(this.naming?.key ?? '');
+    const selected = this.selected(labels);
+    const byChart = byEpik8s(labels) ?? byEpicsContainers(labels);
+    return isMarkedBySite || byChart ? (selected ?? byChart) : undefined;
+  }
+
+  /** The IOC name for which the configured selector would pick these labels. */
+  selected(labels: Labels): string | undefined {
+    if (!this.naming || !meets(labels, this.fixed)) return undefined;
+    return this.naming.pattern.exec(labels[this.naming.key] ?? '')?.[1];
+  }
+
+  /** Every name by which an object may be an IOC's, the most telling first. */
+  namesOf({ name, labels }: { name: string; labels: Labels }): (string | undefined)[] {
+    return [this.selected(labels), this.iocOf(labels), name.replace(/-0$/, ''), labels[INSTANCE], labels.app];
+  }
+}
+
+function byEpik8s(labels: Labels): string | undefined {
+  return labels[CHART] === 'ioc-chart' ? labels[INSTANCE] : undefined;
+}
+
+function byEpicsContainers(labels: Labels): string | undefined {
+  // Its charts wrote `is_ioc` until late 2025.
+  const isIoc = [labels.ioc, labels.is_ioc].some((flag) => flag?.toLowerCase() === 'true');
+  return isIoc ? (labels.app ?? labels[INSTANCE]) : undefined;
+}
