@@ -65,6 +65,7 @@ export type EventKind =
   | 'pod'
   | 'node'
   | 'sync'
+  | 'commit'
   | 'logbook'
   | 'write';
 
@@ -72,7 +73,7 @@ export type EventKind =
 export interface TimelineEvent {
   /** Unix milliseconds, by the clock of `source`. The archiver's times are the IOC's own. */
   time: number;
-  source: 'epics' | 'archiver' | 'kubernetes' | 'argocd' | 'logbook' | 'alarm_logger' | 'argus';
+  source: 'epics' | 'archiver' | 'kubernetes' | 'argocd' | 'git' | 'logbook' | 'alarm_logger' | 'argus';
   kind: EventKind;
   /** The PV, pod, node, application or entry. */
   subject: string;
