@@ -1,5 +1,5 @@
 import type { Checkable, ReadOptions } from '../../core/call.js';
-import type { Backend } from '../../core/errors.js';
+import { type Backend, BackendError } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 
 export const LOGBOOK: Backend = { code: 'logbook', label: 'The logbook', setting: 'LOGBOOK_BASE_URL' };
@@ -39,6 +39,17 @@ export interface OlogSearch {
   size: number;
 }
 
+/** A write that failed in a way that may have stored it all the same. */
+export class UncertainWrite extends BackendError {
+  /** @param isOver false while Olog may still be working on the request */
+  constructor(
+    cause: BackendError,
+    readonly isOver: boolean,
+  ) {
+    super(LOGBOOK, cause.failure, cause.message);
+  }
+}
+
 export interface Olog extends Checkable {
   /** Newest first. The page may hold entries from just outside the window. */
   search(search: OlogSearch, options: ReadOptions): Promise<OlogEntry[]>;
@@ -53,5 +64,5 @@ export interface Olog extends Checkable {
     changes: Partial<EntryContent>,
     permit: WritePermit,
     options: ReadOptions,
-  ): Promise<void>;
+  ): Promise<OlogEntry>;
 }

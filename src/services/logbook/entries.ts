@@ -1,7 +1,11 @@
 import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
-import type { Entry, LogbookEntry } from './types.js';
+import type { Entry, FoundEntries, LogbookEntry, LogbookMatches } from './types.js';
+
+/** The room that the texts of one list share. */
+const LIST_TEXT_LENGTH = 12_000;
+export const SHORTEST_EXCERPT = 120;
 
 /** Hides credentials, and drops whatever else the backend attached to the entry. */
 export function redactEntry(entry: LogbookEntry): LogbookEntry {
@@ -20,5 +24,19 @@ export function presentEntry(entry: LogbookEntry, maxTextLength: number = entry.
     created_at: entry.createdAt === null ? null : toIso(entry.createdAt),
     author: entry.author,
     url: entry.url,
+  };
+}
+
+export function presentMatches({ entries, more, notes }: LogbookMatches): FoundEntries {
+  const maxTextLength = Math.max(SHORTEST_EXCERPT, Math.floor(LIST_TEXT_LENGTH / entries.length));
+  const cuts = [
+    more && 'There may be older matches. Raise limit, or set end to the time of the oldest entry shown.',
+    entries.some(({ text }) => text.length > maxTextLength) &&
+      'Texts that end in … are cut; get_logbook_entry gives the whole.',
+  ].filter(Boolean);
+  return {
+    entries: entries.map((entry) => presentEntry(entry, maxTextLength)),
+    truncated: cuts.join(' ') || undefined,
+    notes: notes.length > 0 ? notes : undefined,
   };
 }

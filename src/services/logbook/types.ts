@@ -6,7 +6,7 @@ export type { LogbookEntry } from '../../providers/olog/types.js';
 
 /** All that is given must hold. */
 export interface LogbookQuery {
-  /** Each word occurs in the title or the text. */
+  /** Each begins a word of the title or the text: "trip" finds "tripped". */
   words?: string;
   /** One of these names occurs whole: QF12 in "SR:QF12:I", but not in "QF120". */
   names?: readonly string[];
@@ -44,11 +44,20 @@ export interface WrittenEntry extends Entry {
   note?: string;
 }
 
+export interface FoundEntries {
+  /** Newest first. */
+  entries: Entry[];
+  truncated?: string;
+  notes?: string[];
+}
+
 export type EntryDraft = Omit<EntryContent, 'tags'> & { tags?: string[] };
 
 export interface Logbook {
   /** Throws `logbook_unconfigured` when there is no logbook. */
   search(query: LogbookQuery, options: ReadOptions): Promise<LogbookMatches>;
+  /** The search as a person asks for it: a device by any of its names, and an answer cut to size. */
+  find(query: LogbookQuery & { device?: string }, options: ReadOptions): Promise<FoundEntries>;
   get(id: string, options: ReadOptions): Promise<Entry>;
   /** Another write may embed the plan: show its `preview`, and call `apply` with its own permit. */
   planCreate(draft: EntryDraft, call: Call): Promise<WritePlan<WrittenEntry>>;

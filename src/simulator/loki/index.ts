@@ -5,7 +5,7 @@ import { type HttpService, serveHttp } from '../http-service.js';
 const MAX_ENTRIES = 5000;
 const QUOTED = '"(?:[^"\\\\]|\\\\.)*"';
 const MATCHER = new RegExp(`(\\w+)(=~?)(${QUOTED})`, 'g');
-const QUERY = new RegExp(`^\\{((?:\\w+=~?${QUOTED},? ?)+)\\}(?: \\|~ (${QUOTED}))?$`);
+const QUERY = new RegExp(`^\\{((?:\\w+=~?${QUOTED},? ?)+)\\}(?: \\|= (${QUOTED}))?$`);
 
 export interface LokiLine {
   /** Unix milliseconds. */
@@ -52,7 +52,6 @@ function filterOf(logQl: string): ((line: LokiLine) => boolean) | undefined {
   const [, selector, quotedFilter = '""'] = QUERY.exec(logQl) ?? [];
   if (!selector) return undefined;
   const filter: string = JSON.parse(quotedFilter);
-  const inLine = filter.startsWith('(?i)') ? new RegExp(filter.slice(4), 'i') : new RegExp(filter);
   const matchers = [...selector.matchAll(MATCHER)].map(([, label, operator, quoted = '']) => {
     const wanted: string = JSON.parse(quoted);
     return (line: LokiLine): boolean => {
@@ -60,5 +59,5 @@ function filterOf(logQl: string): ((line: LokiLine) => boolean) | undefined {
       return operator === '=' ? value === wanted : new RegExp(`^(?:${wanted})$`).test(value);
     };
   });
-  return (line) => inLine.test(line.line) && matchers.every((matches) => matches(line));
+  return (line) => line.line.includes(filter) && matchers.every((matches) => matches(line));
 }

@@ -1,0 +1,124 @@
+import type { Call } from '../../core/call.js';
+import { groupBy, unique } from '../../core/collections.js';
+import { BackendError, invalid } from '../../core/errors.js';
+import type { WritePermit } from '../../core/permit.js';
+import { REDACTED, redactText } from '../../core/redaction.js';
+import { shorten } from '../../core/text.js';
+import {
+  type EntryContent,
+  LOGBOOK,
+  type Olog,
+  type OlogEntry,
+  UncertainWrite,
+} from '../../providers/olog/types.js';
+import { hashOf, type WritePlan } from '../writes/plan.js';
+import { PREVIEW_TEXT_LENGTH } from './create.js';
+import { redactEntry, SHORTEST_EXCERPT } from './entries.js';
+import { existingEntry, knownNames } from './lookup.js';
+import type { WrittenEntry } from './types.js';
+import { differences, readBack, written } from './verify.js';
+
+type Changes = Partial<EntryContent>;
+
+export async function planUpdate(
+  olog: Olog,
+  id: string,
+  given: Changes,
+  call: Call,
+): Promise<WritePlan<WrittenEntry>> {
+  if (Object.values(given).every((value) => value === undefined)) {
+    throw invalid('Give at least one of title, text, logbooks and tags.');
+  }
+  const writer = olog.writer(call);
+  const entry = await existingEntry(olog, id, call);
+  const [logbooks, tags] = await Promise.all([
+    given.logbooks && knownNames(olog, 'logbooks', given.logbooks, call, entry.logbooks),
+    given.tags && knownNames(olog, 'tags', given.tags, call, entry.tags),
+  ]);
+  const shown = { title: given.title, text: given.text, logbooks, tags };
+  const changes = {
+    ...shown,
+    title: given.title && withHiddenParts('title', given.title, entry.title),
+    text: given.text && withHiddenParts('text', given.text, entry.text),
+  };
+  const previous = redactEntry(entry);
+  return {
+    preview:
+      `Change logbook entry ${entry.id} ("${previous.title}", by ${entry.author ?? 'an unknown author'}). ` +
+      `Olog will then name ${writer} as its author. ${describe(shown, previous)}`,
+    // Olog does not notice conflicting edits, so the confirmation is bound to the version that was seen.
+    intent: { id: entry.id, changes: shown, version: versionOf(entry) },
+    previous,
+    apply: (permit) => apply(olog, entry, changes, permit, call),
+  };
+}
+
+function versionOf({ title, text, logbooks, tags, attachments, modifiedAt }: OlogEntry): string {
+  return hashOf([title, text, logbooks.toSorted(), tags.toSorted(), attachments.toSorted(), modifiedAt]);
+}
+
+function describe({ title, text, logbooks, tags }: Changes, previous: EntryContent): string {
+  const names = (list: string[]): string => list.join(', ') || 'none';
+  const sentences = [
+    title && `New title: "${title}".`,
+    logbooks && `Logbooks: from ${names(previous.logbooks)} to ${names(logbooks)}.`,
+    tags && `Tags: from ${names(previous.tags)} to ${names(tags)}.`,
+    text && `Its text of ${previous.text.length} characters becomes: ${shorten(text, PREVIEW_TEXT_LENGTH)}`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/** An edit starts from what ARGUS showed. What was hidden or cut there must not be lost through it. */
+function withHiddenParts(field: string, edited: string, original: string): string {
+  if (isExcerptOf(edited, redactText(original))) {
+    throw invalid(`${field} holds a copy of the entry that was cut at "…". Start from get_logbook_entry.`);
+  }
+  if (!edited.includes(REDACTED)) return edited;
+  const originalsOf = groupBy(unique(original.split(/\r?\n/)), redactText);
+  const restore = (line: string): string => {
+    const [restored, ...others] = originalsOf.get(line) ?? [];
+    if (restored !== undefined && others.length === 0) return restored;
+    throw invalid(
+      `${field} would store "${REDACTED}" over what the entry really says, in the line "${shorten(line, 80)}". ` +
+        'Keep that line exactly as it was shown, write it without the marker, or edit the entry in Olog.',
+    );
+  };
+  return edited.replace(/[^\r\n]+/g, (line) => (line.includes(REDACTED) ? restore(line) : line));
+}
+
+/** Whether `edited` follows the whole text for a good stretch, and then has an ellipsis where that goes on. */
+function isExcerptOf(edited: string, whole: string): boolean {
+  const start = edited.indexOf(whole.slice(0, SHORTEST_EXCERPT - 1));
+  if (start < 0) return false;
+  let length = 0;
+  while (length < whole.length && edited[start + length] === whole[length]) length++;
+  return length < whole.length && edited[start + length] === '…';
+}
+
+async function apply(
+  olog: Olog,
+  entry: OlogEntry,
+  changes: Changes,
+  permit: WritePermit,
+  call: Call,
+): Promise<WrittenEntry> {
+  if (differences(entry, changes).length === 0) {
+    return written(entry, true, 'The entry already reads so. Nothing was written.');
+  }
+  const intended = {
+    title: changes.title ?? entry.title,
+    text: changes.text ?? entry.text,
+    logbooks: changes.logbooks ?? entry.logbooks,
+    tags: changes.tags ?? entry.tags,
+    attachments: entry.attachments,
+  };
+  try {
+    return await readBack(olog, await olog.update(entry, changes, permit, call), intended, call);
+  } catch (error) {
+    if (!(error instanceof UncertainWrite)) throw error;
+    const result = await readBack(olog, entry, intended, call);
+    if (result.verified) return result;
+    const advice = 'Outcome unknown: read the entry with get_logbook_entry before trying again.';
+    throw new BackendError(LOGBOOK, error.failure, `${error.message} ${advice}`);
+  }
+}
