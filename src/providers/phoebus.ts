@@ -5,7 +5,10 @@ import { MINUTE } from '../core/time.js';
 const CLOCK_MARGIN_MIN = 5;
 
 /** A window as ages, the one form that every version reads alike. It is a little wider than asked. */
-export function windowAsAges({ start, end }: { start?: number; end?: number }): { start?: string; end?: string } {
+export function windowAsAges({ start, end }: { start?: number; end?: number }): {
+  start?: string;
+  end?: string;
+} {
   const ageOf = (time: number): number => Math.max(0, Date.now() - time) / MINUTE;
   const youngest = end === undefined ? 0 : Math.floor(ageOf(end)) - CLOCK_MARGIN_MIN;
   return {

@@ -7,7 +7,13 @@ import { toIso } from '../../core/time.js';
 import type { HttpConnections } from '../http/connections.js';
 import { RestClient } from '../http/rest-client.js';
 import { asGlob, windowAsAges } from '../phoebus.js';
-import { ALARM_LOGGER, type AlarmChange, type AlarmChanges, type AlarmLogger, type AlarmSearch } from './types.js';
+import {
+  ALARM_LOGGER,
+  type AlarmChange,
+  type AlarmChanges,
+  type AlarmLogger,
+  type AlarmSearch,
+} from './types.js';
 
 export type { AlarmLogger } from './types.js';
 
@@ -86,7 +92,8 @@ class AlarmLoggerClient implements AlarmLogger {
   async check({ signal, fresh }: ReadOptions): Promise<string> {
     const { version, elastic } = await this.rest.json({ path: '/', signal, fresh }, infoReply);
     if (!elastic || /^connected$/i.test(elastic.status)) return `version ${version ?? 'unknown'}`;
-    const message = 'The alarm logger has lost its Elasticsearch, so it can show no alarms. Check that database.';
+    const message =
+      'The alarm logger has lost its Elasticsearch, so it can show no alarms. Check that database.';
     throw new BackendError(ALARM_LOGGER, 'unavailable', message);
   }
 }

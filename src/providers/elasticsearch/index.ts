@@ -8,7 +8,11 @@ import type { HttpConnections } from '../http/connections.js';
 import { route } from '../http/requests.js';
 import { RestClient, type RestReply, StatusError } from '../http/rest-client.js';
 
-export const ELASTICSEARCH: Backend = { code: 'elasticsearch', label: 'Elasticsearch', setting: 'ELASTIC_URL' };
+export const ELASTICSEARCH: Backend = {
+  code: 'elasticsearch',
+  label: 'Elasticsearch',
+  setting: 'ELASTIC_URL',
+};
 
 export interface LogHit {
   index?: string;
@@ -30,7 +34,10 @@ export interface Elasticsearch extends Checkable {
 }
 
 const searchReply = z.lazy(() => {
-  const hit = z.object({ _index: z.string().optional(), _source: z.record(z.string(), z.unknown()).default({}) });
+  const hit = z.object({
+    _index: z.string().optional(),
+    _source: z.record(z.string(), z.unknown()).default({}),
+  });
   return z.object({
     timed_out: z.boolean().optional(),
     _shards: z.object({ total: z.number(), failed: z.number() }).partial().optional(),
@@ -67,7 +74,10 @@ export function createElasticsearch(needs: {
     return new BackendError(ELASTICSEARCH, 'query_error', message);
   }
 
-  const search: Elasticsearch['search'] = async ({ query, index = defaultIndex, limit }, { signal, fresh }) => {
+  const search: Elasticsearch['search'] = async (
+    { query, index = defaultIndex, limit },
+    { signal, fresh },
+  ) => {
     const body = {
       query: { query_string: { query } },
       // Without `unmapped_type`, one index that lacks the field fails the search.
@@ -75,7 +85,15 @@ export function createElasticsearch(needs: {
       size: limit,
     };
     const path = route`/${index}/_search`;
-    const reply = await rest.send({ method: 'POST', onlyReads: true, path, body, expect: [400, 404], signal, fresh });
+    const reply = await rest.send({
+      method: 'POST',
+      onlyReads: true,
+      path,
+      body,
+      expect: [400, 404],
+      signal,
+      fresh,
+    });
     if (reply.status >= 400) throw refusal(reply, index);
     const { timed_out: timedOut, _shards: shards, hits } = rest.parse(reply, searchReply);
     // A pattern that matches no index succeeds, with nothing searched.
@@ -89,7 +107,7 @@ export function createElasticsearch(needs: {
 
   return {
     search,
-    async check(options) {
+    async check(options): Promise<string> {
       const { hits } = await search({ query: '*', limit: 1 }, options);
       return `the index ${defaultIndex} ${hits.length > 0 ? 'holds logs' : 'is empty'}`;
     },

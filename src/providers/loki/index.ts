@@ -56,7 +56,9 @@ export function createLoki(needs: {
     const { data } = await rest.json({ path: '/loki/api/v1/query_range', query, signal, fresh }, rangeReply);
     // Each stream is in order, but the streams are not. A burst of lines differs only below the millisecond.
     return data.result
-      .flatMap(({ stream, values }) => values.map(([stamp, text]) => ({ stream, text, stamp: BigInt(stamp) })))
+      .flatMap(({ stream, values }) =>
+        values.map(([stamp, text]) => ({ stream, text, stamp: BigInt(stamp) })),
+      )
       .sort((a, b) => Number(b.stamp - a.stamp))
       .map(({ stream: { namespace, pod, container }, stamp, text }) => {
         return { time: Number(stamp / 1_000_000n), namespace, pod, container, text };
@@ -65,7 +67,7 @@ export function createLoki(needs: {
 
   return {
     lines,
-    async check(options) {
+    async check(options): Promise<string> {
       const window = { start: Date.now() - HOUR, end: Date.now() };
       const [latest] = await lines({ window, limit: 1 }, options);
       return latest ? 'receiving pod logs' : 'reachable, but no line of the last hour has a namespace label';

@@ -83,7 +83,9 @@ class OlogClient implements Olog {
     if (userToken && hasExpired(userToken)) throw signInExpired('Your sign-in has expired. Sign in again.');
     if (userToken) return 'the signed-in user';
     if (this.account) return `the account ${this.settings.LOGBOOK_USERNAME}`;
-    throw signInExpired('The logbook needs an author. Sign in, or set LOGBOOK_USERNAME and LOGBOOK_PASSWORD.');
+    throw signInExpired(
+      'The logbook needs an author. Sign in, or set LOGBOOK_USERNAME and LOGBOOK_PASSWORD.',
+    );
   }
 
   async create(content: EntryContent, permit: WritePermit, options: ReadOptions): Promise<OlogEntry> {
@@ -149,7 +151,8 @@ function writeFailure(error: unknown, userToken: string | undefined): unknown {
   if (error.reply.status === 401 && userToken) {
     return signInExpired('The logbook did not accept your sign-in. Sign in again.');
   }
-  const ofAccount = 'The logbook did not accept LOGBOOK_USERNAME and LOGBOOK_PASSWORD. Correct them, or sign in.';
+  const ofAccount =
+    'The logbook did not accept LOGBOOK_USERNAME and LOGBOOK_PASSWORD. Correct them, or sign in.';
   const reason = error.reply.status === 401 ? ofAccount : error.message;
   return new BackendError(LOGBOOK, 'refused', `${reason} Nothing was written.`);
 }

@@ -37,7 +37,11 @@ interface Needs {
   store: Pick<Store, 'offer' | 'take'>;
 }
 
-export async function planCreate(needs: Needs, draft: EntryDraft, call: Call): Promise<WritePlan<WrittenEntry>> {
+export async function planCreate(
+  needs: Needs,
+  draft: EntryDraft,
+  call: Call,
+): Promise<WritePlan<WrittenEntry>> {
   const writer = needs.olog.writer(call);
   const [logbooks, tags] = await Promise.all([
     knownNames(needs.olog, 'logbooks', draft.logbooks, call),
@@ -116,7 +120,10 @@ class Creation {
 
   private async lookFor(sentAt: number): Promise<OlogEntry | undefined> {
     const { title, text, logbooks } = this.content;
-    const recent = await this.needs.olog.search({ start: sentAt, offset: 0, size: MAX_RECENT_ENTRIES }, this.call);
+    const recent = await this.needs.olog.search(
+      { start: sentAt, offset: 0, size: MAX_RECENT_ENTRIES },
+      this.call,
+    );
     return recent.find((entry) => differences(entry, { title, text, logbooks }).length === 0);
   }
 

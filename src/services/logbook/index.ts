@@ -10,7 +10,7 @@ import { listedDevice, writtenNames } from './device-names.js';
 import { presentEntry, presentMatches, redactEntry } from './entries.js';
 import { existingEntry, knownNames } from './lookup.js';
 import { searchHub, searchOlog } from './search.js';
-import type { Logbook, LogbookQuery } from './types.js';
+import type { FoundEntries, Logbook, LogbookQuery } from './types.js';
 import { planUpdate } from './update.js';
 
 export interface LogbookServices {
@@ -50,10 +50,11 @@ export function createLogbookServices(needs: Needs): LogbookServices {
   return {
     logbook: {
       search,
-      async find({ device, ...query }, read) {
+      async find({ device, ...query }, read): Promise<FoundEntries> {
         const names = device === undefined ? query.names : await namesOf(device, read);
         const found = await search({ ...query, names }, read);
-        if (found.entries.length === 0 && !searchesHub) found.notes.push(...(await unknownNames(query, read)));
+        if (found.entries.length === 0 && !searchesHub)
+          found.notes.push(...(await unknownNames(query, read)));
         return presentMatches(found);
       },
       get: async (id, read) => presentEntry(redactEntry(await existingEntry(olog(), id, read))),

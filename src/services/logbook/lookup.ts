@@ -13,7 +13,11 @@ export async function existingEntry(olog: Olog, given: string, read: ReadOptions
   const id = entryNumber(given);
   const entry = await olog.get(id, read);
   if (entry) return entry;
-  throw new BackendError(LOGBOOK, 'refused', `Logbook entry ${id} was not found. Find it with search_logbook.`);
+  throw new BackendError(
+    LOGBOOK,
+    'refused',
+    `Logbook entry ${id} was not found. Find it with search_logbook.`,
+  );
 }
 
 /** The hub's codes are OLOG-<facility>-<number>, sometimes followed by a workspace. */

@@ -13,13 +13,19 @@ const FIRST_PAGE = 100;
 const FULL_PAGE = 1000;
 const MAX_SCANNED = 5000;
 
-export async function searchOlog(olog: Olog, query: LogbookQuery, read: ReadOptions): Promise<LogbookMatches> {
+export async function searchOlog(
+  olog: Olog,
+  query: LogbookQuery,
+  read: ReadOptions,
+): Promise<LogbookMatches> {
   // Olog cannot look for something in the title or the text with one request.
   const narrowings = anchorsOf(query).flatMap((anchor) =>
     (['title', 'text'] as const).map((field) => ({ field, fragments: fragmentsOf(anchor) })),
   );
   const canNarrow = narrowings.length > 0 && narrowings.every(({ fragments }) => fragments.length > 0);
-  const scans = (canNarrow ? narrowings : [undefined]).map((containing) => scan(olog, query, containing, read));
+  const scans = (canNarrow ? narrowings : [undefined]).map((containing) =>
+    scan(olog, query, containing, read),
+  );
   return merged(await Promise.all(scans), query.limit);
 }
 
@@ -43,7 +49,11 @@ async function scan(
     if (page.length < size || found.size > limit) return { entries, more: false, notes: [] };
     if (offset >= MAX_SCANNED) {
       const reached = toIso(page.at(-1)?.createdAt ?? 0);
-      return { entries, more: true, notes: [`Not all entries before ${reached} were searched. Set end to that.`] };
+      return {
+        entries,
+        more: true,
+        notes: [`Not all entries before ${reached} were searched. Set end to that.`],
+      };
     }
     size = Math.min(FULL_PAGE, MAX_SCANNED - offset);
   }
@@ -67,7 +77,12 @@ export async function searchHub(
 }
 
 function fromHub(entry: HubLogbookEntry): LogbookEntry {
-  return { ...entry, createdAt: entry.createdAt ?? null, author: entry.author ?? null, url: entry.url ?? null };
+  return {
+    ...entry,
+    createdAt: entry.createdAt ?? null,
+    author: entry.author ?? null,
+    url: entry.url ?? null,
+  };
 }
 
 function merged(parts: LogbookMatches[], limit: number): LogbookMatches {

@@ -60,15 +60,20 @@ export async function alarmHistory(
     fromLogger(),
     needs.logbook.search({ names, tag: 'alarm', ...window, limit: MAX_TAGGED_ENTRIES }, read),
   ]);
-  const failures = [tagged, logged].flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
-  if (failures.length === 2) throw failures.find((error) => failureOf(error) !== 'unconfigured') ?? failures[0];
+  const failures = [tagged, logged].flatMap((outcome) =>
+    outcome.status === 'rejected' ? [outcome.reason] : [],
+  );
+  if (failures.length === 2)
+    throw failures.find((error) => failureOf(error) !== 'unconfigured') ?? failures[0];
 
   const alarms = logged.status === 'fulfilled' ? logged.value : undefined;
   const entries = tagged.status === 'fulfilled' ? presentMatches(tagged.value) : undefined;
   const unread = alarms?.changes[limit]?.time ?? alarms?.readBackTo;
   const cuts = [unread && `Alarms up to ${toIso(unread)} are left out: set end to that.`, entries?.truncated];
   const notes = [
-    ...(alarms ? ['An alarm raised before start and unchanged since is not listed; device_status shows it.'] : []),
+    ...(alarms
+      ? ['An alarm raised before start and unchanged since is not listed; device_status shows it.']
+      : []),
     ...(entries?.notes ?? []),
   ];
   return {

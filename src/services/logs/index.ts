@@ -31,7 +31,8 @@ export function createLogServices(needs: Needs): LogServices {
       hasLoki: needs.loki !== undefined,
       podLines: (query, read) =>
         podLines(needs, { ...query, limit: query.limit ?? needs.settings.LOKI_DEFAULT_LIMIT }, read),
-      indexed: async (search, read) => indexedLogs(configured(needs.elasticsearch, ELASTICSEARCH), search, read),
+      indexed: async (search, read) =>
+        indexedLogs(configured(needs.elasticsearch, ELASTICSEARCH), search, read),
       alarmHistory: (query, read) => alarmHistory(needs, query, read),
     },
   };

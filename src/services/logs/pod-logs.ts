@@ -21,7 +21,11 @@ interface Needs {
   iocs: Iocs;
 }
 
-export async function podLines({ loki, iocs }: Needs, query: LokiQuery, read: ReadOptions): Promise<PodLogLines> {
+export async function podLines(
+  { loki, iocs }: Needs,
+  query: LokiQuery,
+  read: ReadOptions,
+): Promise<PodLogLines> {
   const { pod } = query;
   if (pod === undefined || !iocs.hasKubernetes) {
     const setting = `${LOKI.setting}, or give pod to read its own log, which needs ${KUBERNETES.setting}`;
@@ -38,7 +42,10 @@ export async function podLines({ loki, iocs }: Needs, query: LokiQuery, read: Re
     return { ...own, note: `${messageOf(error)} These lines are from the pod's own log.` };
   }
   if (found.logs.length > 0) return found;
-  return ownLog().catch((error: unknown) => ({ ...found, note: `Loki has no such line. ${messageOf(error)}` }));
+  return ownLog().catch((error: unknown) => ({
+    ...found,
+    note: `Loki has no such line. ${messageOf(error)}`,
+  }));
 }
 
 async function fromLoki(loki: Loki, query: LokiQuery, read: ReadOptions): Promise<PodLogLines> {
@@ -72,7 +79,9 @@ async function fromPod(iocs: Iocs, name: string, query: LokiQuery, read: ReadOpt
     .reverse()
     .sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
   const isPartial = logs.some((lines) => lines.length >= SEARCHED_LINES);
-  const note = isPartial ? `Only the last ${SEARCHED_LINES} lines of each container were searched.` : undefined;
+  const note = isPartial
+    ? `Only the last ${SEARCHED_LINES} lines of each container were searched.`
+    : undefined;
   return { ...present('kubernetes', newestFirst, limit), note };
 }
 

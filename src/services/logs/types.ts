@@ -72,5 +72,8 @@ export interface Logs {
   podLines(query: PodLogQuery, options: ReadOptions): Promise<PodLogLines>;
   indexed(search: LogSearch, options: ReadOptions): Promise<IndexedLogs>;
   /** Throws only when neither the alarm logger nor the logbook can answer. */
-  alarmHistory(query: { name: string; window: TimeWindow; limit: number }, options: ReadOptions): Promise<AlarmHistory>;
+  alarmHistory(
+    query: { name: string; window: TimeWindow; limit: number },
+    options: ReadOptions,
+  ): Promise<AlarmHistory>;
 }
