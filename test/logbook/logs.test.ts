@@ -40,7 +40,9 @@ describe('search_pod_logs', () => {
     await fc.assert(
       fc.asyncProperty(syntax, async (text) => {
         loki.lines[0] = { ...logged('mag', 1, `<${text}>`), container: text };
-        expect(texts(await argus.call('search_pod_logs', { query: text, container: text }))).toEqual([`<${text}>`]);
+        expect(texts(await argus.call('search_pod_logs', { query: text, container: text }))).toEqual([
+          `<${text}>`,
+        ]);
       }),
     );
   });
@@ -49,9 +51,15 @@ describe('search_pod_logs', () => {
     const { argus } = await controlRoom({ kubernetes });
     const result = await argus.call('search_pod_logs', { pod: 'mag-0' });
     expect(texts(result)).toEqual(['running', 'booting', 'Failed to load']);
-    expect(texts(await argus.call('search_pod_logs', { pod: 'mag', query: 'load' }))).toEqual(['Failed to load']);
-    expect((await argus.call('search_pod_logs', { pod: 'gone-0' })).code).toBe('kubernetes_resource_not_found');
-    expect((await argus.call('search_pod_logs', { pod: 'mag-0', container: 'x' })).message).toMatch(/has: mag/);
+    expect(texts(await argus.call('search_pod_logs', { pod: 'mag', query: 'load' }))).toEqual([
+      'Failed to load',
+    ]);
+    expect((await argus.call('search_pod_logs', { pod: 'gone-0' })).code).toBe(
+      'kubernetes_resource_not_found',
+    );
+    expect((await argus.call('search_pod_logs', { pod: 'mag-0', container: 'x' })).message).toMatch(
+      /has: mag/,
+    );
     expect((await argus.call('search_pod_logs')).code).toBe('loki_unconfigured');
   });
 
@@ -59,7 +67,10 @@ describe('search_pod_logs', () => {
     const { argus, loki } = await controlRoom({ kubernetes, loki: { lines } });
     loki.service.fault = 'error';
     const result = await argus.call('search_pod_logs', { pod: 'mag-0' });
-    expect(result).toMatchObject({ source: 'kubernetes', note: expect.stringContaining('Loki answered HTTP 503') });
+    expect(result).toMatchObject({
+      source: 'kubernetes',
+      note: expect.stringContaining('Loki answered HTTP 503'),
+    });
     expect((await argus.call('search_pod_logs', { pod: 'gone-0' })).code).toBe('loki_unavailable');
   });
 });
@@ -75,7 +86,11 @@ describe('get_logs', () => {
       env: { DB_PASSWORD: 'swordfish' },
     },
   ];
-  const start = () => controlRoom({ elasticsearch: { indices: { 'argus-logs': documents } } }, { ELASTIC_API_KEY: 'key-123456' });
+  const start = () =>
+    controlRoom(
+      { elasticsearch: { indices: { 'argus-logs': documents } } },
+      { ELASTIC_API_KEY: 'key-123456' },
+    );
 
   test('maps the usual field names, and hides secrets in the raw document too', async () => {
     const { argus, elasticsearch } = await start();
@@ -118,14 +133,24 @@ describe('get_alarm_history', () => {
   const chatter = (count: number) =>
     Array.from({ length: count }, (_, index) => ({ pv: 'SR:QF12:FLOW', at: minutesAgo(5) - index }));
 
-  test.each(['4.7.1', '5.0.2'])("tells the kinds of row apart and keeps to the device's own, on %s", async (version) => {
-    const { argus } = await controlRoom({ alarmLogger: { alarms, version }, olog: { entries } });
-    const result = await argus.call('get_alarm_history', { device_name: 'qf1' });
-    expect(result.alarms.map(({ change }) => change).join()).toBe('disabled,cleared,acknowledged,latched,alarm');
-    expect(result.alarms.at(-1)).toMatchObject({ pv, severity: 'MAJOR', message: 'LOLO_ALARM', value: '0.0' });
-    expect(result.entries).toMatchObject([{ title: 'QF1 tripped' }]);
-    expect(result.not_checked).toEqual([]);
-  });
+  test.each(['4.7.1', '5.0.2'])(
+    "tells the kinds of row apart and keeps to the device's own, on %s",
+    async (version) => {
+      const { argus } = await controlRoom({ alarmLogger: { alarms, version }, olog: { entries } });
+      const result = await argus.call('get_alarm_history', { device_name: 'qf1' });
+      expect(result.alarms.map(({ change }) => change).join()).toBe(
+        'disabled,cleared,acknowledged,latched,alarm',
+      );
+      expect(result.alarms.at(-1)).toMatchObject({
+        pv,
+        severity: 'MAJOR',
+        message: 'LOLO_ALARM',
+        value: '0.0',
+      });
+      expect(result.entries).toMatchObject([{ title: 'QF1 tripped' }]);
+      expect(result.not_checked).toEqual([]);
+    },
+  );
 
   test('pages past a chattering neighbour, or says that it could not', async () => {
     const noisy = [...alarms, ...chatter(1500)];

@@ -5,7 +5,13 @@ import { controlRoom, minutesAgo } from './support.js';
 
 const entries = [
   { id: 1, title: 'QF12 tripped', text: 'Water flow low.', createdAt: minutesAgo(3000), tags: ['alarm'] },
-  { id: 2, title: 'Orbit', text: 'Raised SR:QF12:I a little.', createdAt: minutesAgo(300), logbooks: ['Physics'] },
+  {
+    id: 2,
+    title: 'Orbit',
+    text: 'Raised SR:QF12:I a little.',
+    createdAt: minutesAgo(300),
+    logbooks: ['Physics'],
+  },
   { id: 3, title: 'Cabling', text: 'Checked QF1, then the strip.', createdAt: minutesAgo(200) },
   { id: 4, title: 'RF trip', text: 'The **cavity** arced; (qf12) is fine.', createdAt: minutesAgo(30) },
   { id: 5, title: 'QF120', text: 'password: hunter2hunter2', createdAt: minutesAgo(10) },
@@ -15,7 +21,10 @@ const numbers = (result) => result.entries.map(({ id }) => Number(/\d+$/.exec(id
 const onOlog = (version: string) => () => controlRoom({ olog: { entries, version, zoneHours: 9 } });
 const onHub = () => {
   const copies = entries.map(({ createdAt, ...entry }) => ({ ...entry, time: createdAt }));
-  return controlRoom({ hub: { workspaces: [{ id: 'btf', entries: copies }] } }, { LOGBOOK_BACKEND: 'knowledge_hub' });
+  return controlRoom(
+    { hub: { workspaces: [{ id: 'btf', entries: copies }] } },
+    { LOGBOOK_BACKEND: 'knowledge_hub' },
+  );
 };
 
 describe.each([
@@ -83,16 +92,22 @@ test('any text is searched for as text', async () => {
   );
 });
 
-test.each(['refuse', 'garbage', 'error', 'truncate'])('a logbook with the fault %s is not empty', async (fault) => {
-  const { argus, olog } = await controlRoom({ olog: { entries } });
-  olog.service.fault = fault;
-  expect((await argus.call('search_logbook', {})).code).toMatch(/^logbook_(unavailable|query_error)$/);
-});
+test.each(['refuse', 'garbage', 'error', 'truncate'])(
+  'a logbook with the fault %s is not empty',
+  async (fault) => {
+    const { argus, olog } = await controlRoom({ olog: { entries } });
+    olog.service.fault = fault;
+    expect((await argus.call('search_logbook', {})).code).toMatch(/^logbook_(unavailable|query_error)$/);
+  },
+);
 
-test.each([{}, { LOGBOOK_BACKEND: 'knowledge_hub' }])('an unset logbook is unconfigured (%o)', async (env) => {
-  const { argus } = await controlRoom({}, env);
-  expect((await argus.call('search_logbook', {})).code).toBe('logbook_unconfigured');
-});
+test.each([{}, { LOGBOOK_BACKEND: 'knowledge_hub' }])(
+  'an unset logbook is unconfigured (%o)',
+  async (env) => {
+    const { argus } = await controlRoom({}, env);
+    expect((await argus.call('search_logbook', {})).code).toBe('logbook_unconfigured');
+  },
+);
 
 describe('get_logbook_entry', () => {
   test.each([4, '4', '#4', 'OLOG-BTF-4', 'olog-sparc-lab-4-main'])('reads %s with its markup', async (id) => {

@@ -25,7 +25,9 @@ describe('create_logbook_entry', () => {
       { ARGUS_CONFIRM_WRITES: 'always' },
     );
     const user = await argus.connect(signedIn('token-1'));
-    expect((await user.call('create_logbook_entry', draft)).action).toMatch(/operations.*signed-in user.*QF12/);
+    expect((await user.call('create_logbook_entry', draft)).action).toMatch(
+      /operations.*signed-in user.*QF12/,
+    );
     expect(olog.entries).toEqual([]);
     expect(await user.confirmed('create_logbook_entry', draft)).toMatchObject({
       id: '1',
@@ -103,7 +105,10 @@ describe('create_logbook_entry', () => {
   test('an entry that cannot be read back is written, but not verified', async () => {
     const { argus, olog } = await controlRoom({ olog: {} });
     failWhen(olog.service, 'error', ({ path }) => path === '/Olog/logs/1');
-    expect(await argus.call('create_logbook_entry', draft)).toMatchObject({ status: 'success', verified: false });
+    expect(await argus.call('create_logbook_entry', draft)).toMatchObject({
+      status: 'success',
+      verified: false,
+    });
   });
 });
 
@@ -114,22 +119,38 @@ function stopClock(now = Date.now()) {
 
 describe('update_logbook_entry', () => {
   const text = '# Notes\n**Camera** login:\npassword: hunter2hunter2\nEnd';
-  const original = { id: 7, title: 'Camera', text, tags: ['vision'], level: 'Problem', attachments: ['a.png'] };
+  const original = {
+    id: 7,
+    title: 'Camera',
+    text,
+    tags: ['vision'],
+    level: 'Problem',
+    attachments: ['a.png'],
+  };
   const start = (env = {}) => controlRoom({ olog: { entries: [original], version: '6.1.0' } }, env);
 
   test('keeps all that it does not change', async () => {
     const { argus, olog } = await start();
     olog.entries[0].properties = [{ name: 'Shift', attributes: [{ name: 'crew', value: 'B' }] }];
     const before = structuredClone(olog.entries[0]);
-    const result = await argus.call('update_logbook_entry', { entry_id: 'OLOG-BTF-7', title: 'Camera fixed' });
+    const result = await argus.call('update_logbook_entry', {
+      entry_id: 'OLOG-BTF-7',
+      title: 'Camera fixed',
+    });
     expect(result).toMatchObject({ title: 'Camera fixed', verified: true });
-    expect(olog.entries).toEqual([{ ...before, title: 'Camera fixed', owner: 'argus', modifyDate: expect.any(Number) }]);
+    expect(olog.entries).toEqual([
+      { ...before, title: 'Camera fixed', owner: 'argus', modifyDate: expect.any(Number) },
+    ]);
   });
 
   test('an addition to the text as it was shown keeps the hidden part', async () => {
     const { argus, olog } = await start();
     const shown = await argus.call('get_logbook_entry', { entry_id: '7' });
-    const result = await argus.call('update_logbook_entry', { entry_id: '7', text: `${shown.text}\nMore`, tags: [] });
+    const result = await argus.call('update_logbook_entry', {
+      entry_id: '7',
+      text: `${shown.text}\nMore`,
+      tags: [],
+    });
     expect(olog.entries[0]).toMatchObject({ source: `${text}\nMore`, tags: [] });
     expect(JSON.stringify(result)).not.toContain('hunter2');
   });
