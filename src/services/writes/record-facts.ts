@@ -7,9 +7,8 @@ import type { ValueShape } from './values.js';
 const STRING_FIELD_BYTES = 39;
 const UNITS_FIELD_BYTES = 15;
 
-/** Channel Access reports these element types as a wider one, or without their sign. */
+/** Channel Access reports these element types as wider ones. */
 const DISGUISED_TYPES: Record<string, ElementType> = {
-  CHAR: 'int8',
   USHORT: 'uint16',
   ULONG: 'uint32',
   INT64: 'int64',

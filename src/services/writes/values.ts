@@ -165,12 +165,14 @@ function toFloat(sent: unknown, elementType: ElementType): number {
   return Number(number);
 }
 
-function toInteger(sent: unknown, { elementType, travelsAsDouble }: ValueShape): number | bigint {
+function toInteger(sent: unknown, { elementType, isArray, travelsAsDouble }: ValueShape): number | bigint {
   const bits = BigInt(elementType.replace(/\D/g, ''));
   const isSigned = elementType.startsWith('int');
   const exactUpTo = BigInt(Number.MAX_SAFE_INTEGER);
   let [low, high] = isSigned ? [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n] : [0n, (1n << bits) - 1n];
   if (travelsAsDouble && bits === 64n) [low, high] = [isSigned ? -exactUpTo : 0n, exactUpTo];
+  // Channel Access and saved snapshots do not agree on the sign of the same bytes.
+  if (isArray && isByte(elementType)) [low, high] = [-128n, 255n];
 
   const whole = wholeNumberOf(sent);
   if (whole === undefined || whole < low || whole > high) {
