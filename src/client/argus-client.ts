@@ -3,11 +3,9 @@ import { type CallToolResult, ErrorCode, McpError, type Tool } from '@modelconte
 import { messageOf, systemCodeOf } from '../core/errors.js';
 import { CLIENT_NAME, STATUS_URI, VERSION } from '../core/version.js';
 import { within } from '../core/waiting.js';
-import type { StatusReport } from '../services/status.js';
-import type { ConfirmationRequired } from '../services/writes/pipeline.js';
 import { AuthenticationError, ConnectionError, TimeoutError, ToolError } from './errors.js';
 import type { Route } from './locate.js';
-import type { ToolArguments, ToolName, ToolResult } from './types.js';
+import type { Preview, Status, ToolArguments, ToolName, ToolResult } from './types.js';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -15,7 +13,7 @@ const GOODBYE_TIMEOUT_MS = 500;
 
 export interface CallOptions {
   /** Gets the preview of every write. Only `true` carries it out; without a handler, all are declined. */
-  onConfirm?(preview: ConfirmationRequired): boolean | Promise<boolean>;
+  onConfirm?(preview: Preview): boolean | Promise<boolean>;
   onProgress?(message: string): void;
   /** The longest silence. Each progress message starts it again. Default: 60 s. */
   timeoutMs?: number;
@@ -48,7 +46,11 @@ export class ArgusClient {
     return this.route.description;
   }
 
-  async call<Name extends ToolName>(tool: Name, args: ToolArguments<Name>, options?: CallOptions): Promise<ToolResult<Name>> {
+  async call<Name extends ToolName>(
+    tool: Name,
+    args: ToolArguments<Name>,
+    options?: CallOptions,
+  ): Promise<ToolResult<Name>> {
     return (await this.callUntyped(tool, args, options)).result as ToolResult<Name>;
   }
 
@@ -56,7 +58,7 @@ export class ArgusClient {
     const settings = { ...this.defaults, ...options };
     const answer = await this.send(tool, args, settings);
     if (answer.result.status !== 'confirmation_required') return answer;
-    const preview = answer.result as unknown as ConfirmationRequired;
+    const preview = answer.result as unknown as Preview;
     if ((await settings.onConfirm?.(preview)) !== true) {
       throw new ToolError('confirmation_declined', `Declined, and nothing was written: ${preview.action}`);
     }
@@ -68,7 +70,7 @@ export class ArgusClient {
   }
 
   /** Contacts every configured backend. */
-  async status(): Promise<StatusReport & { simulated: boolean }> {
+  async status(): Promise<Status> {
     const [content] = (await this.translating(this.mcp.readResource({ uri: STATUS_URI }))).contents;
     return JSON.parse(content && 'text' in content ? content.text : '');
   }
@@ -80,7 +82,11 @@ export class ArgusClient {
     await this.mcp.close();
   }
 
-  private async send(name: string, args: object, { onProgress, timeoutMs, signal }: CallOptions): Promise<Answer> {
+  private async send(
+    name: string,
+    args: object,
+    { onProgress, timeoutMs, signal }: CallOptions,
+  ): Promise<Answer> {
     const request = this.mcp.callTool({ name, arguments: { ...args } }, undefined, {
       signal,
       timeout: timeoutMs ?? DEFAULT_TIMEOUT_MS,
@@ -104,11 +110,14 @@ export class ArgusClient {
       signal?.throwIfAborted();
       const { server } = this;
       if (cause instanceof McpError && cause.code === ErrorCode.RequestTimeout) {
-        throw new TimeoutError(`No answer in time from ${server}. A write may still have happened.`, { cause });
+        throw new TimeoutError(`No answer in time from ${server}. A write may still have happened.`, {
+          cause,
+        });
       }
       const status = (cause as { code?: unknown }).code;
       if (status === 401 || status === 403) {
-        const fix = status === 401 ? 'Give a valid API key or token.' : 'Add its name to ARGUS_ALLOWED_HOSTS there.';
+        const fix =
+          status === 401 ? 'Give a valid API key or token.' : 'Add its name to ARGUS_ALLOWED_HOSTS there.';
         throw new AuthenticationError(`Refused by ${server} (HTTP ${status}). ${fix}`, { cause });
       }
       const reason = this.route.output?.() || systemCodeOf((cause as Error).cause) || messageOf(cause);

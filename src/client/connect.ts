@@ -9,7 +9,10 @@ export function connect(options: ConnectOptions = {}): Promise<ArgusClient> {
   return connectOrStart(options, async () => spawnedServer(options.spawn));
 }
 
-export async function connectOrStart(options: ConnectOptions, start: () => Promise<Route>): Promise<ArgusClient> {
+export async function connectOrStart(
+  options: ConnectOptions,
+  start: () => Promise<Route>,
+): Promise<ArgusClient> {
   const running = options.spawn ? undefined : await runningServer(options);
   try {
     if (running) return await ArgusClient.over(running, options);

@@ -36,7 +36,9 @@ export async function runningServer(options: LocateOptions): Promise<Route | und
   const address = options.url ?? running?.url;
   if (address === undefined) return undefined;
   if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
-    throw new ConnectionError(`"${address}" is not a server's address. Give one like http://127.0.0.1:8000/mcp.`);
+    throw new ConnectionError(
+      `"${address}" is not a server's address. Give one like http://127.0.0.1:8000/mcp.`,
+    );
   }
   const url = new URL(address);
   url.pathname = url.pathname.replace(/(\/mcp|\/sse)?\/?$/, '/mcp');
@@ -46,7 +48,9 @@ export async function runningServer(options: LocateOptions): Promise<Route | und
     ...(key && { authorization: `Bearer ${key}` }),
     ...(options.userToken && { 'x-argus-user-token': options.userToken }),
   };
-  const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/sdk/client/streamableHttp.js');
+  const { StreamableHTTPClientTransport } = await import(
+    '@modelcontextprotocol/sdk/client/streamableHttp.js'
+  );
   return {
     transport: new StreamableHTTPClientTransport(url, { requestInit: { headers } }),
     description: `the server at ${url.origin}${url.pathname}`,

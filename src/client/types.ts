@@ -1,5 +1,7 @@
 // Argument and result types, derived from the tool definitions.
 import type * as z from 'zod';
+import type { StatusReport } from '../services/status.js';
+import type { ConfirmationRequired } from '../services/writes/pipeline.js';
 import type { WritePlan } from '../services/writes/plan.js';
 import type { TOOLS } from '../tools/index.js';
 
@@ -32,3 +34,6 @@ export type ToolResult<Name extends ToolName> = Serialised<Returned<ToolNamed<Na
   truncated?: unknown;
   simulated?: true;
 };
+
+export type Preview = ConfirmationRequired;
+export type Status = StatusReport & { simulated: boolean };
