@@ -65,6 +65,13 @@ export interface ArchivingStatus {
   detail: string;
 }
 
+/** All that can be said of a PV without the management side. */
+export function retrievalTells(pv: string, isKnown: boolean): ArchivingStatus {
+  return isKnown
+    ? { pv, state: 'known', detail: 'Set up for archiving; the management side did not say if it is paused' }
+    : { pv, state: 'not_archived', detail: 'Not being archived' };
+}
+
 export interface ArchiveAnswer {
   pv: string;
   /** `unknown`: the request may have arrived, but no answer did. */
@@ -86,6 +93,8 @@ export interface Archiver extends Checkable {
   ): Promise<ArchivedMetadata | undefined>;
   /** One status per name, in order, in few requests. Throws if the archiver does not answer at all. */
   status(pvs: readonly string[], options: ReadOptions): Promise<ArchivingStatus[]>;
+  /** Like `status`, but throws when the management side does not answer, instead of asking retrieval. */
+  managementStatus(pvs: readonly string[], options: ReadOptions): Promise<ArchivingStatus[]>;
   /** Asks once for each PV to be archived. One answer per name; throws only if nothing can have arrived. */
   requestArchiving(pvs: readonly string[], permit: WritePermit): Promise<ArchiveAnswer[]>;
   /** The archiver's own plot of these PVs, for a browser. */

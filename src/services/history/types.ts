@@ -2,7 +2,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import type { Failure } from '../../core/errors.js';
 import type { TimeWindow } from '../../core/time.js';
-import type { ArchivingStatus, ValueKind } from '../../providers/archiver/types.js';
+import type { ArchivedSample, ArchivingStatus, ValueKind } from '../../providers/archiver/types.js';
 import type { Severity } from '../../providers/epics/types.js';
 
 /** Stands for a waveform that is too long to list. */
@@ -41,6 +41,8 @@ export interface Gap {
   start: number;
   /** Null while it goes on. */
   end: number | null;
+  /** From when the value is known again, which may be later than `end`. */
+  resumesAt: number | null;
   /** Only `disconnected` says anything about the IOC. */
   reason: 'disconnected' | 'archiver_restart' | 'paused' | 'appliance_down';
   /** False when `start` is only the last sample before the gap, and the loss came at some time after it. */
@@ -90,6 +92,9 @@ export interface PvEvents {
   last?: Sample;
   /** When the value last differed from the sample before. Absent if it never did in the window. */
   lastChangeAt?: number;
+  /** The archive's only sample is the blank one of a record that had never been processed. */
+  neverProcessed: boolean;
+  /** Up to 1000: the earliest and the latest. */
   gaps: Gap[];
   gapCount: number;
   /** Up to 50: the largest, or for states and texts the latest. */
@@ -117,6 +122,12 @@ export interface Trend extends PvEvents {
 export interface TrendOptions extends ReadOptions {
   /** More samples than this are binned. Default 60. */
   maxPoints?: number;
+  /** Default: as many as `maxPoints`. */
+  bins?: number;
+  /** Looks further back for `before` if it is missing and the window has no more samples than this. Default 0. */
+  fewSamples?: number;
+  /** Sees each sample inside the window, whole. */
+  observe?(sample: ArchivedSample): void;
 }
 
 export interface EventsOfMany {
