@@ -4,7 +4,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import { BackendError, invalid, messageOf } from '../../core/errors.js';
+import { ArgusError, BackendError, invalid, messageOf } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 import { DAY, SECOND, type TimeWindow } from '../../core/time.js';
 import type { RestClient } from '../http/rest-client.js';
@@ -134,7 +134,7 @@ export class Appliance implements Archiver {
     try {
       return decode();
     } catch (error) {
-      throw this.retrieval.garbled(messageOf(error));
+      throw error instanceof ArgusError ? error : this.retrieval.garbled(messageOf(error));
     }
   }
 }

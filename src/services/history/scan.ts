@@ -48,8 +48,7 @@ export async function scanWindow(
       return true;
     };
     const metadata = await archiver.samples(pv, range, takeProcessed, options);
-    // Units and labels may come with any of the replies that has a sample.
-    scan.metadata = metadata && { ...metadata, ...describedParts(scan.metadata) };
+    if (metadata) scan.metadata = merged(scan.metadata, metadata);
   };
 
   // The first few wait, in case the sample before them has yet to be fetched.
@@ -111,7 +110,11 @@ async function firstAfter(read: Read, time: number, now: number): Promise<Archiv
   return first;
 }
 
-function describedParts(metadata: ArchivedMetadata | undefined): Partial<ArchivedMetadata> {
-  const { units, labels = [] } = metadata ?? {};
-  return { ...(units && { units }), ...(labels.length > 0 && { labels }) };
+/** A reply with no sample, or one that was left early, may lack what another one said. */
+function merged(earlier: ArchivedMetadata | undefined, later: ArchivedMetadata): ArchivedMetadata {
+  return {
+    units: earlier?.units ?? later.units,
+    labels: earlier?.labels.length ? earlier.labels : later.labels,
+    lostAt: later.lostAt ?? earlier?.lostAt,
+  };
 }

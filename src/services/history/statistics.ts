@@ -8,6 +8,10 @@ export class RunningStatistics {
   mean = 0;
   private squares = 0;
 
+  get std(): number {
+    return Math.sqrt(this.squares / this.count);
+  }
+
   add(value: number): void {
     if (!Number.isFinite(value)) return;
     if (value < this.min) this.min = value;
@@ -23,8 +27,8 @@ export class RunningStatistics {
   }
 
   result(): Statistics | undefined {
-    const { count, min, max, mean } = this;
-    return count > 0 ? { count, min, max, mean, std: Math.sqrt(this.squares / count) } : undefined;
+    const { count, min, max, mean, std } = this;
+    return count > 0 ? { count, min, max, mean, std } : undefined;
   }
 }
 

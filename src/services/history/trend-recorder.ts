@@ -20,6 +20,7 @@ export class TrendRecorder {
   private first: Sample | undefined;
   private previousValue: unknown;
   private slotEnd = -Infinity;
+  private alarmCount = 0;
   private invalidCount = 0;
   private nonFiniteCount = 0;
 
@@ -43,7 +44,7 @@ export class TrendRecorder {
       this.runs.add(sample, value !== this.previousValue || Boolean(sample.reconnection));
     this.previousValue = value;
     addNumbers(this.statistics, value);
-    if (severity !== 0 && this.inAlarm.length < MAX_IN_ALARM) this.inAlarm.push(toSample(sample));
+    if (severity !== 0 && this.alarmCount++ < MAX_IN_ALARM) this.inAlarm.push(toSample(sample));
     if (severityName(severity) === 'INVALID') this.invalidCount++;
     if (typeof value === 'number' && !Number.isFinite(value) && this.nonFiniteCount++ < MAX_NON_FINITE) {
       this.nonFinite.push(toSample(sample));
@@ -52,13 +53,16 @@ export class TrendRecorder {
 
   finish(events: PvEvents, labels: Labels): Trend {
     const exact = [this.samples, this.runs].find((bins) => bins.sampleCount === events.sampleCount);
+    const binned = exact !== this.samples;
     return {
       ...events,
-      binned: exact !== this.samples,
-      points: (exact ?? this.slots).points(labels),
+      binned,
+      points: (exact ?? this.slots).points(labels, binned),
+      labels,
       first: this.first && labelled(this.first, labels),
       statistics: this.statistics.result(),
       inAlarm: this.inAlarm.map((sample) => labelled(sample, labels)),
+      alarmCount: this.alarmCount,
       invalidCount: this.invalidCount,
       nonFinite: this.nonFinite,
       nonFiniteCount: this.nonFiniteCount,
@@ -95,8 +99,8 @@ class Bins {
     this.sampleCount++;
   }
 
-  points(labels: Labels): Point[] {
-    return this.bins.map((bin) => bin.point(labels));
+  points(labels: Labels, binned: boolean): Point[] {
+    return this.bins.map((bin) => bin.point(labels, binned));
   }
 }
 
@@ -125,10 +129,10 @@ class Bin {
     if (this.seen.size < MAX_SEEN) this.seen.add(this.last);
   }
 
-  point(labels: Labels): Point {
+  point(labels: Labels, binned: boolean): Point {
     const { time, kind, count, last, seen } = this;
     const statistics = this.statistics.result();
-    const isAveraged = statistics && count > 1 && !seen;
+    const isAveraged = binned && statistics && !seen;
     const stateLabels = kind === 'enum' ? labels : [];
     return {
       time,

@@ -109,10 +109,13 @@ export interface Trend extends PvEvents {
   binned: boolean;
   /** Only from samples inside the window: nothing is filled in. */
   points: Point[];
+  /** Of an enum, by index. */
+  labels: readonly (string | undefined)[];
   first?: Sample;
   statistics?: Statistics;
   /** The first 50 samples in alarm. */
   inAlarm: Sample[];
+  alarmCount: number;
   invalidCount: number;
   /** The first 10 samples that are NaN or infinite. */
   nonFinite: Sample[];
