@@ -1,7 +1,7 @@
 // When the archive says nothing about a PV. The archiver stores only changes, so silence alone is no gap.
 import type { TimeWindow } from '../../core/time.js';
 import type { ArchivedSample, ArchivingStatus } from '../../providers/archiver/types.js';
-import type { Gap } from './types.js';
+import type { Gap, PvEvents, Sample } from './types.js';
 
 /** The gap that ended with this sample, if it was the first after one. */
 export function gapBefore({ time, reconnection }: ArchivedSample, previousTime?: number): Gap | undefined {
@@ -41,4 +41,9 @@ export function overlaps(gap: Gap, window: TimeWindow): boolean {
 /** The gap, if any, that leaves the value at `time` unknown. */
 export function gapAt(gaps: readonly Gap[], time: number): Gap | undefined {
   return gaps.find((gap) => overlaps(gap, { start: time, end: time }));
+}
+
+/** The sample before the window, if it still held when the window began. */
+export function openingOf({ before, gaps }: PvEvents, window: TimeWindow): Sample | undefined {
+  return gapAt(gaps, window.start) ? undefined : before;
 }

@@ -4,7 +4,7 @@ import { type TimeWindow, toIso } from '../../core/time.js';
 import type { Severity } from '../../providers/epics/types.js';
 import { endsOf } from './ends.js';
 import { caveatsOf, type EmptyReason, explainEmpty } from './explanations.js';
-import { gapAt } from './gaps.js';
+import { openingOf } from './gaps.js';
 import type { Gap, HistoryValue, Point, Sample, Trend } from './types.js';
 
 const MAX_SHOWN_GAPS = 20;
@@ -63,7 +63,7 @@ export function seriesOf(trend: Trend, window: TimeWindow): Series {
   const identity = { pv_name: trend.pv, units: trend.units ?? null };
   const context = {
     ...(before && {
-      [gapAt(trend.gaps, window.start) ? 'last_known' : 'opening_value']: shownSample(before),
+      [openingOf(trend, window) ? 'opening_value' : 'last_known']: shownSample(before),
     }),
     gaps: shownGaps(trend),
   };

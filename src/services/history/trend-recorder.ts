@@ -110,6 +110,7 @@ class Bin {
   private readonly statistics = new RunningStatistics();
   private seen: Set<HistoryValue> | undefined;
   private last: HistoryValue = null;
+  private lastTime = 0;
   private count = 0;
   private severity = 0;
 
@@ -121,6 +122,7 @@ class Bin {
   add(sample: ArchivedSample): void {
     const { value } = sample;
     this.count++;
+    this.lastTime = sample.time;
     this.last = typeof value === 'number' ? value : briefValue(value);
     if (sample.severity > this.severity) this.severity = sample.severity;
     addNumbers(this.statistics, value);
@@ -134,14 +136,20 @@ class Bin {
     const statistics = this.statistics.result();
     const isAveraged = binned && statistics && !seen;
     const stateLabels = kind === 'enum' ? labels : [];
-    return {
-      time,
-      value: isAveraged ? roundedWithin(statistics.mean, statistics) : labelOf(last, stateLabels),
+    const closing = {
+      time: this.lastTime,
+      value: labelOf(last, stateLabels),
       ...(kind === 'enum' && { index: Number(last) }),
+    };
+    return {
+      ...closing,
+      time,
+      ...(isAveraged && { value: roundedWithin(statistics.mean, statistics) }),
       severity: severityName(this.severity),
       min: statistics?.min ?? null,
       max: statistics?.max ?? null,
       count,
+      ...(count > 1 && { closing }),
       ...(seen && seen.size > 1 && { seen: [...seen].map((value) => labelOf(value, stateLabels)) }),
     };
   }

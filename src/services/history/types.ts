@@ -32,6 +32,8 @@ export interface Point extends Omit<Sample, 'status'> {
   min: number | null;
   max: number | null;
   count: number;
+  /** A bin's last sample, whose value holds until the next point. */
+  closing?: Pick<Sample, 'time' | 'value' | 'index'>;
   /** The different states or texts in a bin, so that a brief one shows. */
   seen?: HistoryValue[];
 }

@@ -3,7 +3,8 @@ import { createRequire } from 'node:module';
 import type { EChartsOption, SeriesOption, XAXisComponentOption, YAXisComponentOption } from 'echarts';
 import { unique } from '../../../core/collections.js';
 import { shorten } from '../../../core/text.js';
-import type { Axis, Chart, Curve, Panel } from './chart.js';
+import type { Axis, Chart, Curve, Panel, Xy } from './chart.js';
+import { withReadableScales } from './scales.js';
 
 export const WIDTH = 900;
 
@@ -32,7 +33,8 @@ export function echartsPath(): string {
   return createRequire(import.meta.url).resolve('echarts/dist/echarts.common.min');
 }
 
-export function layOut({ title, subtitle, panels }: Chart): { option: EChartsOption; height: number } {
+export function layOut({ title, subtitle, ...chart }: Chart): { option: EChartsOption; height: number } {
+  const panels = chart.panels.map(withReadableScales);
   const names = unique(panels.flatMap((panel) => panel.curves.map(nameOf)));
   const top = HEIGHT.titles + HEIGHT.legendRow * legendRows(names);
   const panelHeight = Math.max(HEIGHT.leastPanel, Math.round(HEIGHT.allPanels / panels.length));
@@ -105,14 +107,15 @@ function axisOf({ label, bounds }: Axis, gridIndex: number): object {
 }
 
 function seriesOf({ style, points, gaps = [] }: Curve, y: Axis): SeriesOption {
-  const data = points.map(([x, value]) => [x, drawable(value)]);
+  // Against an axis of states, ECharts would hold the time between points instead of the value.
+  const data = (y.states ? withCorners(points) : points).map(([x, value]) => [x, drawable(value)]);
   if (style === 'dots')
     return { type: 'scatter', data, symbol: 'rect', symbolSize: 4, itemStyle: { opacity: 0.6 } };
   if (style === 'bars') return { type: 'bar', data, barCategoryGap: '8%' };
   return {
     type: 'line',
     data,
-    step: style === 'steps' && 'end',
+    step: style === 'steps' && !y.states && 'end',
     showSymbol: false,
     lineStyle: { width: y.states || points.length <= MAX_MARKED_POINTS ? 2 : 1.2, join: 'bevel' },
     markArea: {
@@ -140,6 +143,10 @@ function bandOf({ name, range }: Curve): SeriesOption[] {
     { ...edge, data: range.map(([x, min]) => [x, drawable(min)]) },
     { ...edge, data: range.map(([x, min, max]) => [x, drawable(max - min)]), areaStyle: { opacity: 0.2 } },
   ];
+}
+
+function withCorners(points: Xy[]): Xy[] {
+  return points.flatMap((point, index): Xy[] => [point, [(points[index + 1] ?? point)[0], point[1]]]);
 }
 
 function drawable(value: number): number | null {

@@ -1,4 +1,5 @@
 // The five kinds of plot. Each turns PV histories into its statistics and its panels.
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { linearRegression, quantileSorted, sampleCorrelation } from 'simple-statistics';
 import { groupBy } from '../../../core/collections.js';
 import { invalid } from '../../../core/errors.js';
@@ -89,11 +90,11 @@ export function histogram({ sources, histogramBins }: PlotInput): Plotted {
 
 export function difference(input: PlotInput): Plotted {
   const { a, b, pairs, evidence } = pairsOf(input);
-  const stats = statsOfValues(evidence.map((pair) => pair.a - pair.b));
+  const stats = statsOfValues(evidence.map(differenceOf));
   const curve: Curve = {
     name: `${a.pv} − ${b.pv}`,
     style: a.binned || b.binned ? 'line' : 'steps',
-    points: pairs.map((pair) => [pair.time, pair.a - pair.b]),
+    points: pairs.map((pair) => [pair.time, differenceOf(pair)]),
     gaps: [...gapsOf(a, input.window), ...gapsOf(b, input.window)],
   };
   const units = a.units === b.units ? a.units : `${a.units ?? 'no units'} − ${b.units ?? 'no units'}`;
@@ -130,8 +131,12 @@ export function scatter(input: PlotInput): Plotted {
   };
 }
 
-export function fft({ sources }: PlotInput): Plotted {
-  const analysed = sources.map(({ trend, timeline }) => ({ trend, ...spectrumOf(timeline) }));
+export async function fft({ sources }: PlotInput): Promise<Plotted> {
+  const analysed: { trend: Trend; spectrum: Spectrum; curve: Xy[] }[] = [];
+  for (const { trend, timeline } of sources) {
+    await yieldToOthers();
+    analysed.push({ trend, ...spectrumOf(timeline) });
+  }
   const panels = analysed.map(
     ({ trend, curve }): Panel => ({
       x: { label: 'Frequency (Hz)' },
@@ -155,6 +160,11 @@ function pairsOf({ sources: [a, b], slotOf }: PlotInput): {
   const evidence = evidenceIn(pairs.filter((pair) => Number.isFinite(pair.a - pair.b)));
   if (a && b && evidence.length > 0) return { a: a.trend, b: b.trend, pairs, evidence };
   throw invalid('The two PVs never have a known value at the same time. Choose another window.');
+}
+
+/** Without the binary noise that would make 12.1 - 12 come out as 0.09999999999999964. */
+function differenceOf({ a, b }: AlignedMoment): number {
+  return Number((a - b).toPrecision(12));
 }
 
 function statsOf({ trend: { statistics }, timeline, exact: { first, last } }: Source): Stats {

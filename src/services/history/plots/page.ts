@@ -13,7 +13,7 @@ export async function pageOf(chart: Chart): Promise<string> {
   const hasDots = chart.panels.some((panel) => panel.curves.some((curve) => curve.style === 'dots'));
   const interactive = {
     ...option,
-    tooltip: { trigger: hasDots ? 'item' : 'axis', confine: true },
+    tooltip: { trigger: hasDots ? 'item' : 'axis', confine: true, axisPointer: { axis: 'x' } },
     dataZoom: (sharesTime ? [axes] : axes).map((xAxisIndex) => ({
       type: 'inside',
       xAxisIndex,

@@ -7,8 +7,9 @@ import { HOUR, parseWindow, type TimeWindow, toIsoSeconds } from '../../../core/
 import type { ArchivedSample } from '../../../providers/archiver/types.js';
 import type { Archive } from '../archive.js';
 import { caveatsOf, explainEmpty } from '../explanations.js';
+import { openingOf } from '../gaps.js';
 import { spanOf } from '../reports.js';
-import { type ShownGap, shownGaps } from '../series.js';
+import { type ShownGap, type ShownSample, shownGaps, shownSample } from '../series.js';
 import type { Trend, TrendOptions } from '../types.js';
 import type { Chart } from './chart.js';
 import {
@@ -33,7 +34,7 @@ const MAX_POINTS = 2000;
 const TREND_BINS = 400;
 
 interface Kind {
-  plot(input: PlotInput): Plotted;
+  plot(input: PlotInput): Plotted | Promise<Plotted>;
   title: string;
   isPair?: boolean;
   maxPoints: number;
@@ -84,6 +85,8 @@ export interface PlotReport extends PlotFigures {
     samples_in_range: number;
     points_used: number;
     binned: boolean;
+    /** The earlier sample that still held when the window began. */
+    opening_value?: ShownSample;
     gaps?: ShownGap[];
   }[];
   note?: string;
@@ -117,7 +120,7 @@ export async function plotHistory(
   const isBinned = trends.some(({ binned }) => binned);
   const slotOf = (time: number): number =>
     isBinned ? Math.floor(((time - window.start) * kind.bins) / (window.end - window.start)) : time;
-  const { figures, panels } = kind.plot({ sources, window, histogramBins: question.bins, slotOf });
+  const { figures, panels } = await kind.plot({ sources, window, histogramBins: question.bins, slotOf });
 
   const isShaded = panels.some((panel) => panel.curves.some((curve) => curve.gaps?.length));
   const chart: Chart = {
@@ -133,7 +136,7 @@ export async function plotHistory(
   const report: PlotReport = {
     kind: question.kind,
     ...spanOf(window),
-    pvs: trends.map(describePv),
+    pvs: trends.map((trend) => describePv(trend, window)),
     ...figures,
     ...(notes.length > 0 && { note: notes.join(' ') }),
     viewer_url: viewerUrl,
@@ -146,7 +149,7 @@ async function sourceOf(
   archive: Archive,
   pv: string,
   window: TimeWindow,
-  options: TrendOptions,
+  options: TrendOptions & { bins: number },
 ): Promise<Source> {
   const exact: Source['exact'] = { draw: new Reservoir() };
   const observe = ({ value }: ArchivedSample): void => {
@@ -156,7 +159,7 @@ async function sourceOf(
     exact.draw.add(value);
   };
   const trend = await archive.trend(pv, window, { ...options, observe });
-  const timeline = timelineOf(trend, window);
+  const timeline = timelineOf(trend, window, (window.end - window.start) / options.bins);
   const isScalar = trend.kind === 'number' || trend.kind === 'enum';
   if (isScalar && timeline.some(({ value }) => !Number.isNaN(value))) return { trend, timeline, exact };
   const content = isScalar ? 'only NaN or infinities' : `a ${trend.kind}`;
@@ -165,13 +168,15 @@ async function sourceOf(
   throw invalid(`${pv} has no numeric samples to plot. ${why}`);
 }
 
-function describePv(trend: Trend): PlotReport['pvs'][number] {
+function describePv(trend: Trend, window: TimeWindow): PlotReport['pvs'][number] {
+  const opening = openingOf(trend, window);
   return {
     pv: trend.pv,
     units: trend.units ?? null,
     samples_in_range: trend.sampleCount,
     points_used: Math.max(1, trend.points.length),
     binned: trend.binned,
+    opening_value: opening && shownSample(opening),
     ...(trend.gapCount > 0 && { gaps: shownGaps(trend) }),
   };
 }

@@ -7,7 +7,7 @@ import { SECOND } from '../../../core/time.js';
 import type { Xy } from './chart.js';
 import type { Moment } from './timeline.js';
 
-export const MAX_SPECTRUM_SAMPLES = 16_384;
+export const MAX_SPECTRUM_SAMPLES = 8192;
 const MIN_SAMPLES = 8;
 const MAX_PEAKS = 3;
 const MAX_DRAWN_POINTS = 1000;
@@ -116,7 +116,7 @@ function amplitudesOf(values: number[]): number[] {
   const scale = 4 / values.length;
   return Array.from(
     { length: fft.size / 2 + 1 },
-    (_, index) => scale * Math.hypot(complex[2 * index] ?? 0, complex[2 * index + 1] ?? 0),
+    (_, index) => scale * Math.sqrt((complex[2 * index] ?? 0) ** 2 + (complex[2 * index + 1] ?? 0) ** 2),
   );
 }
 

@@ -1,6 +1,6 @@
 // A PV's value as a function of time: each sample holds until the next one, but never into a gap.
 import type { TimeWindow } from '../../../core/time.js';
-import { gapAt } from '../gaps.js';
+import { openingOf } from '../gaps.js';
 import type { Point, Sample, Trend } from '../types.js';
 
 export interface Moment {
@@ -20,9 +20,19 @@ export interface AlignedMoment {
   isSample: boolean;
 }
 
-export function timelineOf({ before, points, gaps }: Trend, window: TimeWindow): Moment[] {
-  const moments = points.map(momentOf);
-  if (before && !gapAt(gaps, window.start)) moments.unshift(carried(window.start, numberOf(before)));
+export function timelineOf(trend: Trend, window: TimeWindow, binMs: number): Moment[] {
+  const { points, gaps } = trend;
+  const moments = points.flatMap((point, index) => {
+    const { closing } = point;
+    if (!closing) return [momentOf(point)];
+    // What holds after a burst, or after a gap inside the bin, is the last sample and not the mean.
+    const silence = (points[index + 1]?.time ?? window.end) - closing.time;
+    const showsClosing =
+      silence > binMs || gaps.some(({ start }) => start >= point.time && start < closing.time);
+    return showsClosing ? [momentOf(point), carried(closing.time, numberOf(closing))] : [momentOf(point)];
+  });
+  const opening = openingOf(trend, window);
+  if (opening) moments.unshift(carried(window.start, numberOf(opening)));
   const breaks = gaps
     .filter(({ start }) => start >= window.start)
     .map(({ start }) => carried(start, Number.NaN));
