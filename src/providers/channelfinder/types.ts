@@ -16,9 +16,13 @@ export interface Channel {
 
 /** Values are globs over the whole text: `*`, `?`, and a backslash to escape. All parts must match. */
 export interface ChannelQuery {
-  name?: string;
+  /** Any of these. */
+  names?: readonly string[];
   tag?: string;
-  property?: { name: string; value: string };
+  /** With any of the values. */
+  property?: { name: string; values: readonly string[] };
+  /** `*` and `?` in `names` stay within one `:` level, and `**` crosses levels. */
+  byLevel?: boolean;
 }
 
 export interface ChannelList {

@@ -5,7 +5,6 @@ export const INVENTORY: Backend = {
   code: 'beamline_inventory',
   label: 'The beamline inventory',
   setting: 'ARGUS_INVENTORY_PATH or GIT_DEFAULT_REPOS',
-  endings: { unconfigured: 'error' },
 };
 
 /** Where an IOC reaches its hardware. */
@@ -36,7 +35,10 @@ export interface Ioc {
 
 export interface InventoryDevice {
   name: string;
-  aliases: string[];
+  /** What people call it, where that is not what its PVs call it. */
+  alias?: string;
+  /** It is found by these too, such as the alias of an IOC that serves nothing else. */
+  otherNames: string[];
   /** What its PV names start with, without the final colon: `iocprefix[:iocroot]:name`. */
   prefix?: string;
   iocprefix?: string;
@@ -50,6 +52,8 @@ export interface InventoryDevice {
   geo?: string | number;
   asset?: string;
   opi?: string;
+  /** It stands for an IOC that lists no devices. */
+  isWholeIoc?: boolean;
   /** Where the Knowledge Hub holds it. */
   workspace?: string;
   link?: string;
@@ -59,8 +63,10 @@ export interface Beamline {
   source: 'yaml' | 'knowledge_hub';
   iocs: Ioc[];
   devices: InventoryDevice[];
-  /** What was skipped or could not be read. With any, a missing device or IOC proves nothing. */
+  /** What was skipped or could not be read. */
   notes: string[];
+  /** False when part of the source did not answer, so that a device's absence proves nothing. */
+  complete: boolean;
 }
 
 /** A beamline file in git. What is left out comes from the settings. */

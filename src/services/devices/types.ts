@@ -1,6 +1,7 @@
 // What the rest of ARGUS knows of devices. The objects are shared between calls: never change one.
 import type { ReadOptions } from '../../core/call.js';
 import type { Failure } from '../../core/errors.js';
+import type { ChannelList } from '../../providers/channelfinder/types.js';
 import type { HardwareAddress, Ioc } from '../../providers/inventory/types.js';
 
 export type { HardwareAddress, Ioc };
@@ -25,8 +26,11 @@ export interface DevicePv {
   role: PvRole;
   /** No directory lists it and it was never seen to answer, so its silence proves little. */
   guessed: boolean;
-  /** From ChannelFinder, where the site records it. */
+  /** These three come from ChannelFinder, where the site records them. */
   recordType?: string;
+  iocName?: string;
+  /** Its `pvStatus`. That is bookkeeping, and a removed PV stays listed: a live answer wins. */
+  inactive?: boolean;
 }
 
 /** A setpoint and the PV that should follow it. */
@@ -84,11 +88,13 @@ export interface DirectoryGap {
 
 export interface ResolvedDevice extends Device {
   /**
-   * `spelling`: after forgiving spaces, punctuation or number words. `pv`: the name is one of its PVs, which
-   * is then `primaryPv`. `probe`: no directory knows it, but PVs answered. `nothing`: not even that.
+   * `spelling`: after forgiving spaces, punctuation or number words. `pv`: the name was taken as one of its PVs,
+   * which is then `primaryPv` (and `guessed`, if unknown). `probe`: no directory knows it, but PVs answered. `nothing`: not even that.
    */
   matchedBy: 'name' | 'ioc' | 'pv' | 'spelling' | 'probe' | 'nothing';
   gaps: readonly DirectoryGap[];
+  /** When nothing matched: the nearest names that are known. */
+  candidates?: readonly string[];
 }
 
 export interface DeviceList {
@@ -111,9 +117,11 @@ export interface Devices {
   readonly directories: readonly DirectoryName[];
   /**
    * Throws `device_not_found` with `candidates` when several fit, or when every directory answered and none
-   * knows the name. It waits at most 1 s for directories, and 1 s more when it has to probe.
+   * knows the name. A hung directory costs 1 s, and 150 ms the next time; a probe costs up to 1 s.
    */
   resolve(name: string, call: ReadOptions): Promise<ResolvedDevice>;
+  /** Like `resolve`, but rather than give up it waits out a slow directory, or throws its failure. */
+  resolvePatiently(name: string, call: ReadOptions): Promise<ResolvedDevice>;
   /** For writes: a directory's own name or alias, in any case. A failing directory is an error. */
   resolveExactly(name: string, call: ReadOptions): Promise<Device>;
   /**
@@ -127,7 +135,17 @@ export interface Devices {
   iocs(call: ReadOptions): Promise<{ iocs: readonly Ioc[]; complete: boolean } | undefined>;
 }
 
+export interface ChannelSearch {
+  /** A glob, part of a name, or plain words. */
+  query?: string;
+  tag?: string;
+  /** `name` or `name=value`. */
+  property?: string;
+  limit: number;
+}
+
 export interface Channels {
+  search(search: ChannelSearch, call: ReadOptions): Promise<ChannelList & { note?: string }>;
   /** PV names for a pattern (`*` within one `:` level, `**`, `?`, `{a,b}`), sorted. Wildcards alone are refused. */
   matching(
     pattern: string,

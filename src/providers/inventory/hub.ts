@@ -1,0 +1,47 @@
+// The Knowledge Hub's "Control Device" objects, as a beamline.
+import type { HubDevice, HubDevices } from '../knowledge-hub/types.js';
+import { devfuncOf } from './device-functions.js';
+import { EVERY_ZONE, geoOf, textOf, textsOf, withoutFinalColon } from './fields.js';
+import type { Beamline, InventoryDevice, Ioc } from './types.js';
+
+/** The hub returns the same object while it is cached, and another for each credential. */
+const mapped = new WeakMap<HubDevices, Beamline>();
+
+export function beamlineFromHub(objects: HubDevices): Beamline {
+  const beamline = mapped.get(objects) ?? toBeamline(objects);
+  mapped.set(objects, beamline);
+  return beamline;
+}
+
+function toBeamline({ devices, notes, complete }: HubDevices): Beamline {
+  const iocs = new Map<string, Ioc>();
+  const iocNamed = (name: string | undefined): Ioc | undefined => {
+    if (name && !iocs.has(name)) iocs.set(name, { name, disabled: false, addresses: [] });
+    return name ? iocs.get(name) : undefined;
+  };
+  const listed = devices.map((device) => toDevice(device, iocNamed(textOf(device.attributes.ioc))));
+  return { source: 'knowledge_hub', iocs: [...iocs.values()], devices: listed, notes, complete };
+}
+
+function toDevice({ name, attributes, workspace, link }: HubDevice, ioc: Ioc | undefined): InventoryDevice {
+  const prefix = withoutFinalColon(textOf(attributes.pv_prefix) ?? textOf(attributes.pv) ?? '') || undefined;
+  const iocprefix = prefix?.endsWith(`:${name}`) ? prefix.slice(0, -name.length - 1) : prefix;
+  const devgroup = textOf(attributes.system);
+  const zones = textsOf(attributes.zones);
+  return {
+    name,
+    otherNames: textsOf(attributes.alias ?? attributes.aliases),
+    prefix,
+    iocprefix,
+    ioc,
+    devgroup,
+    devtype: textOf(attributes.devtype),
+    devfunc: textOf(attributes.function) ?? devfuncOf(devgroup, name, iocprefix),
+    description: textOf(attributes.description),
+    zones: zones.length > 0 ? zones : [EVERY_ZONE],
+    geo: geoOf(attributes.geo),
+    asset: textOf(attributes.inventory_url),
+    workspace,
+    link,
+  };
+}

@@ -1,0 +1,133 @@
+// Gives a device's PVs their roles and pairs: by its type where that tells, else by their names.
+import { LRUCache } from 'lru-cache';
+import { groupBy } from '../../core/collections.js';
+import { prefixOf, readSignal, type Signal } from './conventions.js';
+import type { DeviceType, KeyPv } from './device-types.js';
+import type { Device, DevicePv, PvPair, PvRole } from './types.js';
+
+const PRIMARY_ENDINGS = [
+  ':CURRENT_RB',
+  ':ArrayRate_RBV',
+  ':STATE_RB',
+  ':STATUS',
+  ':Acquire_RBV',
+  ':PRESSURE_RB',
+  ':VALUE_RB',
+];
+const PAIRS = [
+  { kind: 'value', written: 'setpoint', read: 'readback' },
+  { kind: 'state', written: 'state_setpoint', read: 'state_readback' },
+] as const;
+
+/** A facility has many PVs and few kinds of signal. */
+const signals = new LRUCache<string, Signal>({ max: 5000 });
+
+export type ListedPv = Omit<DevicePv, 'role'>;
+
+export interface Typing {
+  prefix: string | undefined;
+  /** The types that the device is known to be. */
+  own: readonly DeviceType[];
+  /** Any type's suffix still tells a role, when the device has exactly that PV. */
+  all: readonly DeviceType[];
+  isMotor: boolean;
+}
+
+interface Reading extends Signal {
+  pv: ListedPv;
+  keyPv?: KeyPv;
+}
+
+export function classify(
+  listed: readonly ListedPv[],
+  typing: Typing,
+): Pick<Device, 'pvs' | 'pairs' | 'keyPvs' | 'primaryPv'> {
+  const names = new Set(listed.map(({ name }) => name));
+  const keyed = keyPvsAmong(names, typing);
+  const readings = listed.map((pv): Reading => {
+    const keyPv = keyed.get(pv.name);
+    const isMotor = names.has(`${pv.name}.RBV`) || (typing.isMotor && pv.name === typing.prefix);
+    const signal = signalOf(pv, typing);
+    const role = keyPv?.role ?? (isMotor ? 'motor' : undefined);
+    return { ...signal, ...(role && { role, isMarked: true }), pv, keyPv };
+  });
+  const subjects = [...groupBy(readings, ({ subject }) => subject).values()];
+  for (const siblings of subjects) settleUnmarked(siblings);
+
+  const ofTypes = groupBy(readings, ({ keyPv }) => keyPv?.key.replace(/_?(setpoint|readback)$/, ''));
+  ofTypes.delete(undefined);
+  const typedPairs = [...ofTypes.values()].flatMap((siblings) => pairsAmong(siblings, typing));
+  const otherPairs = subjects
+    .flatMap((siblings) => pairsAmong(siblings, typing))
+    .filter((pair) => !typedPairs.some(({ setpoint }) => setpoint === pair.setpoint));
+
+  const pvs = readings.map(({ pv, role }) => ({ ...pv, role }));
+  const pairs = [...typedPairs, ...otherPairs];
+  const keyPvs = Object.fromEntries([...keyed].map(([name, { key }]) => [key, name]));
+  return { pvs, pairs, keyPvs, primaryPv: primaryOf(pvs, pairs) };
+}
+
+function keyPvsAmong(names: ReadonlySet<string>, { prefix, own, all }: Typing): Map<string, KeyPv> {
+  const keyed = new Map<string, KeyPv>();
+  const keys = new Set<string>();
+  for (const keyPv of [...own, ...all].flatMap(({ pvs }) => pvs)) {
+    const name = prefix + keyPv.suffix;
+    if (!names.has(name) || keyed.has(name) || keys.has(keyPv.key)) continue;
+    keyed.set(name, keyPv);
+    keys.add(keyPv.key);
+  }
+  return keyed;
+}
+
+function signalOf({ name, recordType }: ListedPv, { prefix, own }: Typing): Signal {
+  const base = prefix && name.startsWith(prefix) ? prefix : prefixOf(name, recordType);
+  const text = name.slice(base.length);
+  const [ending, role] = own.flatMap(({ endings }) => endings).find(([end]) => name.endsWith(end)) ?? [];
+  if (ending && role) return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
+
+  const key = `${recordType} ${text}`;
+  const signal = signals.get(key) ?? readSignal(text, recordType);
+  signals.set(key, signal);
+  // PVs under different prefixes never make a pair.
+  return base === prefix ? signal : { ...signal, subject: `${base} ${signal.subject}` };
+}
+
+/** A bare name is the opposite of its marked sibling: `Gain` beside `Gain_RBV` is set, `I` beside `ISet` is read. */
+function settleUnmarked(siblings: Reading[]): void {
+  const isThere = (role: PvRole): boolean => siblings.some((other) => other.isMarked && other.role === role);
+  for (const reading of siblings) {
+    if (reading.isMarked || !['other', 'readback', 'state_readback'].includes(reading.role)) continue;
+    for (const { written, read } of PAIRS) {
+      if (isThere(written)) reading.role = read;
+      else if (isThere(read) && !/:STAT(?:US|E)?$/i.test(reading.pv.name)) reading.role = written;
+    }
+  }
+}
+
+function pairsAmong(siblings: readonly Reading[], { own }: Typing): PvPair[] {
+  return PAIRS.flatMap(({ kind, written, read }) => {
+    const setpoint = siblings.find(({ role }) => role === written);
+    const readbacks = siblings.filter(({ role }) => role === read);
+    const readback = readbacks.find(({ isMeasured }) => isMeasured) ?? readbacks[0];
+    if (!setpoint || !readback) return [];
+    // Another type's tolerance is for other hardware.
+    const ofOwnType = own.flatMap(({ pvs }) => pvs).filter((pv) => pv === readback.keyPv || pv === setpoint.keyPv);
+    const tolerance = ofOwnType.find((pv) => pv.tolerance !== undefined)?.tolerance;
+    return { kind, setpoint: setpoint.pv.name, readback: readback.pv.name, tolerance };
+  });
+}
+
+function primaryOf(pvs: readonly DevicePv[], pairs: readonly PvPair[]): string | undefined {
+  for (const ending of PRIMARY_ENDINGS) {
+    const pv = pvs.find(({ name }) => name.endsWith(ending));
+    if (pv) return pv.name;
+  }
+  const withRole = (wanted: PvRole): string | undefined => pvs.find(({ role }) => role === wanted)?.name;
+  return (
+    pairs.find(({ kind }) => kind === 'value')?.readback ??
+    pvs.find(({ name }) => /_RBV?$/.test(name))?.name ??
+    withRole('motor') ??
+    withRole('readback') ??
+    pvs[0]?.name
+  );
+}
