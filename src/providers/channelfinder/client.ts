@@ -114,7 +114,7 @@ function parametersOf({ names, tag, property }: ChannelQuery): Parameters {
 }
 
 /** What was sent is wider than what was asked for. This is the exact test. */
-function matcherOf({ names, byLevel, tag, property }: ChannelQuery): (channel: Channel) => boolean {
+export function matcherOf({ names, byLevel, tag, property }: ChannelQuery): (channel: Channel) => boolean {
   const name = names && globPattern(names, { byLevel });
   const tagged = tag && globPattern([tag]);
   const key = property?.name.toLowerCase();

@@ -132,11 +132,11 @@ export function prefixOf(pvName: string, recordType?: string): string {
   if (record.includes('}')) return record.slice(0, record.lastIndexOf('}') + 1);
   const segments = record.split(':');
   const last = segments.pop() ?? '';
-  if ((recordType === 'motor' || record !== pvName) && !isSignal(last)) return record;
-  // `SR:QF12_CURRENT_SP` and `QF12-I-RB` hold the device in their last segment.
-  const [, device, signal = ''] = /^(.*\d)[_-](\D+)$/.exec(last) ?? [];
   const isNumbered = /\d/.test(segments.at(-1) ?? '');
-  if (device && !isNumbered && isSignal(signal) && !isSignal(device.replace(/\d+$/, ''))) {
+  if (recordType === 'motor' && !(isNumbered && isSignal(last))) return record;
+  // `SR:M1`, `SR:QF12_CURRENT_SP` and `QF12-I-RB` hold the device in their last segment.
+  const [, device, signal] = /^(.*\d)(?:[_-](\D+))?$/.exec(last) ?? [];
+  if (device && !isNumbered && (!signal || isSignal(signal)) && !isSignal(device.replace(/\d+$/, ''))) {
     return [...segments, device].join(':');
   }
   while (segments.length > 2 && isSignal(segments.at(-1) ?? '')) segments.pop();

@@ -1,7 +1,7 @@
 // Device types say which PVs a kind of device has. The site file adds to the ones built in.
 import * as z from 'zod';
 import { globPattern } from '../../providers/channelfinder/globs.js';
-import { PV_ROLES, type PvRole } from './types.js';
+import { type Device, PV_ROLES, type PvRole } from './types.js';
 
 const role = z.enum(PV_ROLES);
 const suffix = z.string().trim().min(1);
@@ -75,11 +75,11 @@ export class DeviceTypes {
     this.all = [...ofSite, ...builtIn];
   }
 
-  /** @param kinds a device's class, group, type and function */
-  of(kinds: readonly (string | undefined)[], names: readonly (string | undefined)[]): DeviceType[] {
+  of({ kinds, ...device }: Pick<Device, 'kinds' | 'name' | 'prefix'>): DeviceType[] {
+    const names = [device.name, device.prefix];
     return this.all.filter(
       ({ name, match }) =>
-        kinds.some((kind) => kind?.toLowerCase() === name) || names.some((text) => text && match?.test(text)),
+        kinds.some((kind) => kind.toLowerCase() === name) || names.some((text) => text && match?.test(text)),
     );
   }
 

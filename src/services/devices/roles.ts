@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { groupBy } from '../../core/collections.js';
 import { prefixOf, readSignal, type Signal } from './conventions.js';
-import type { DeviceType, KeyPv } from './device-types.js';
+import { type DeviceType, type DeviceTypes, type KeyPv, keyPvsOf } from './device-types.js';
 import type { Device, DevicePv, PvPair, PvRole } from './types.js';
 
 const PRIMARY_ENDINGS = [
@@ -24,13 +24,12 @@ const signals = new LRUCache<string, Signal>({ max: 5000 });
 
 export type ListedPv = Omit<DevicePv, 'role'>;
 
-export interface Typing {
+interface Typing {
   prefix: string | undefined;
   /** The types that the device is known to be. */
   own: readonly DeviceType[];
   /** Any type's suffix still tells a role, when the device has exactly that PV. */
   all: readonly DeviceType[];
-  isMotor: boolean;
 }
 
 interface Reading extends Signal {
@@ -38,15 +37,28 @@ interface Reading extends Signal {
   keyPv?: KeyPv;
 }
 
-export function classify(
-  listed: readonly ListedPv[],
-  typing: Typing,
-): Pick<Device, 'pvs' | 'pairs' | 'keyPvs' | 'primaryPv'> {
+type Classified = Pick<Device, 'pvs' | 'pairs' | 'keyPvs' | 'primaryPv'>;
+type Identity = Pick<Device, 'kinds' | 'name' | 'prefix'>;
+
+function isMotorKind({ kinds }: Identity): boolean {
+  return kinds.some((kind) => /^mot(?:or)?$/i.test(kind));
+}
+
+/** The PVs that a device should have by its type, for when no directory lists any. */
+export function guessPvs(device: Identity, types: DeviceTypes): ListedPv[] {
+  if (!device.prefix) return [];
+  const suffixes = keyPvsOf(types.of(device)).map(({ suffix }) => suffix);
+  if (suffixes.length === 0 && isMotorKind(device)) suffixes.push('');
+  return suffixes.map((suffix) => ({ name: device.prefix + suffix, guessed: true }));
+}
+
+export function classify(device: Identity, listed: readonly ListedPv[], types: DeviceTypes): Classified {
+  const typing: Typing = { prefix: device.prefix, own: types.of(device), all: types.all };
   const names = new Set(listed.map(({ name }) => name));
   const keyed = keyPvsAmong(names, typing);
   const readings = listed.map((pv): Reading => {
     const keyPv = keyed.get(pv.name);
-    const isMotor = names.has(`${pv.name}.RBV`) || (typing.isMotor && pv.name === typing.prefix);
+    const isMotor = names.has(`${pv.name}.RBV`) || (pv.name === device.prefix && isMotorKind(device));
     const signal = signalOf(pv, typing);
     const role = keyPv?.role ?? (isMotor ? 'motor' : undefined);
     return { ...signal, ...(role && { role, isMarked: true }), pv, keyPv };

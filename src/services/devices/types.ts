@@ -49,8 +49,8 @@ export interface Device {
   prefix?: string;
   /** ChannelFinder's `deviceClass`, else the inventory's `devgroup` (`mag`, `vac`, `mot`, `cam`). */
   deviceClass?: string;
-  /** Such as `QUA` or `COR`. */
-  devfunc?: string;
+  /** Its class, `devgroup`, `devtype` and `devfunc`, as far as they are known. */
+  kinds: readonly string[];
   description?: string;
   pvs: readonly DevicePv[];
   /** The one that best shows what the device is doing. */

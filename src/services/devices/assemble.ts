@@ -1,0 +1,163 @@
+// Puts devices together from ChannelFinder's channels and the inventory's entries.
+import { unique } from '../../core/collections.js';
+import type { Channel } from '../../providers/channelfinder/types.js';
+import { textsOf } from '../../providers/inventory/fields.js';
+import type { InventoryDevice, Ioc } from '../../providers/inventory/types.js';
+import { prefixOf } from './conventions.js';
+import type { DeviceTypes } from './device-types.js';
+import { type InventoryIndex, namesOf } from './inventory-index.js';
+import { kept } from './maps.js';
+import { classify, guessPvs, type ListedPv } from './roles.js';
+import { inSlices } from './slices.js';
+import type { Device } from './types.js';
+
+export interface Draft {
+  channels: Channel[];
+  entry?: InventoryDevice;
+  /** ChannelFinder's `device` property. */
+  label?: string;
+  /** For a device that is known only by how its PVs are named. */
+  prefix?: string;
+}
+
+/** A device with what it was made from. */
+export interface KnownDevice extends Device {
+  from: Draft;
+}
+
+export class Assembler {
+  constructor(
+    private readonly types: DeviceTypes,
+    private readonly inventory: InventoryIndex,
+  ) {}
+
+  /** The devices of `entries`, in their order, then any others that `channels` belong to. */
+  async devices(channels: readonly Channel[], entries: readonly InventoryDevice[]): Promise<KnownDevice[]> {
+    const drafts = new Map<InventoryDevice | string, Draft>(
+      entries.map((entry) => [entry, { entry, channels: [] }]),
+    );
+    const aliased = new Set(channels.map(({ properties }) => properties.alias));
+    const records = new Set(channels.filter(({ name }) => aliased.has(name)).map(({ name }) => name));
+    await inSlices(channels, (channel) => {
+      // An alias is a second channel for the same record.
+      const isRepeat = records.has(channel.properties.alias ?? '') && !records.has(channel.name);
+      if (!isRepeat) this.draftFor(channel, drafts).channels.push(channel);
+    });
+
+    const filled = new Set([...drafts.values()].flatMap(({ entry, channels }) => (channels[0] && entry) ?? []));
+    const devices: KnownDevice[] = [];
+    await inSlices(drafts.values(), (draft) => {
+      const isListedUnderLabel = draft.entry && draft.channels.length === 0 && filled.has(draft.entry);
+      if (!isListedUnderLabel) devices.push(this.device(draft));
+    });
+    return devices;
+  }
+
+  device(draft: Draft): KnownDevice {
+    const { channels, entry, label } = draft;
+    const properties = mergedProperties(channels);
+    const prefix = devicePrefix(draft);
+    // Several labelled devices can share an IOC's entry, and then none of them goes by its name.
+    const own = label && entry?.isWholeIoc ? undefined : entry;
+    const name = label ?? entry?.name ?? shortName(prefix ?? '');
+    const identity = {
+      name,
+      prefix,
+      kinds: present([properties.deviceClass, entry?.devgroup, entry?.devtype, entry?.devfunc]),
+    };
+    const guesses = channels.length > 0 || entry?.isWholeIoc ? [] : guessPvs(identity, this.types);
+    return {
+      ...identity,
+      ...classify(identity, [...channels.map(listedPv), ...guesses], this.types),
+      aliases: present([own?.name, own?.alias, ...(own?.otherNames ?? [])]).filter((text) => text !== name),
+      deviceClass: properties.deviceClass ?? entry?.devgroup,
+      description: own?.description ?? properties.description,
+      zones: unique([...(entry?.zones ?? []), ...textsOf(properties.zone)]),
+      ioc: this.iocOf(properties, entry),
+      podName: properties.k8sPod,
+      argocdApp: properties.argocdApp,
+      gitRepo: properties.gitRepo,
+      rack: properties.rack,
+      owner: properties.owner ?? channels[0]?.owner,
+      networkLocation: properties.networkLocation,
+      documentationRefs: present([properties.docRef, own?.asset]),
+      tags: unique(channels.flatMap(({ tags }) => tags)),
+      properties,
+      directories: present([channels[0] && 'channelfinder', entry && 'inventory'] as const),
+      from: draft,
+    };
+  }
+
+  private draftFor(channel: Channel, drafts: Map<InventoryDevice | string, Draft>): Draft {
+    const { device, recordType } = channel.properties;
+    const label = device || undefined;
+    const owner = this.inventory.owning(channel.name, iocNameOf(channel.properties));
+    const entry = label ? this.entryCalled(label, owner, channel) : owner;
+    if (entry) {
+      const draft = kept(drafts, entry, (): Draft => ({ entry, channels: [] }));
+      draft.label ??= label;
+      return draft;
+    }
+    if (label) return kept(drafts, `label ${label}`, () => ({ label, entry: owner, channels: [] }));
+    const prefix = prefixOf(channel.name, recordType);
+    return kept(drafts, `prefix ${prefix}`, () => ({ prefix, channels: [] }));
+  }
+
+  /** The entry that is the same device as `label`. Names repeat across IOCs, so the name alone is not enough. */
+  private entryCalled(label: string, owner: InventoryDevice | undefined, channel: Channel): InventoryDevice | undefined {
+    if (owner && !owner.isWholeIoc) return namesOf(owner).includes(label.toLowerCase()) ? owner : undefined;
+    const iocName = iocNameOf(channel.properties)?.toLowerCase();
+    const entries = this.inventory
+      .named(label)
+      .filter(({ ioc }) => !ioc || !iocName || ioc.name.toLowerCase() === iocName);
+    return entries.length === 1 ? entries[0] : undefined;
+  }
+
+  private iocOf(properties: Channel['properties'], entry: InventoryDevice | undefined): Ioc | undefined {
+    const name = iocNameOf(properties);
+    const unlisted = name ? { name, disabled: false, addresses: [] } : undefined;
+    const ioc = this.inventory.ioc(name ?? '') ?? entry?.ioc ?? unlisted;
+    return ioc && properties.k8sNamespace ? { ...ioc, namespace: properties.k8sNamespace } : ioc;
+  }
+}
+
+function present<Item>(items: readonly (Item | undefined)[]): Item[] {
+  return unique(items.filter((item): item is Item => Boolean(item)));
+}
+
+/** For an IOC that has no name, recsync records the TCP port of its connection. */
+function iocNameOf({ iocName }: Channel['properties']): string | undefined {
+  return iocName && !/^\d+$/.test(iocName) ? iocName : undefined;
+}
+
+function isInactive({ properties }: Channel): boolean {
+  return properties.pvStatus === 'Inactive';
+}
+
+/** The last wins, except that a removed PV, which stays listed, must not name the IOC that it once had. */
+function mergedProperties(channels: readonly Channel[]): Channel['properties'] {
+  const merged = {};
+  const inOrder = [...channels.filter(isInactive), ...channels.filter((channel) => !isInactive(channel))];
+  for (const { properties } of inOrder) Object.assign(merged, properties);
+  return merged;
+}
+
+function listedPv(channel: Channel): ListedPv {
+  const { name, properties } = channel;
+  const { recordType } = properties;
+  return { name, guessed: false, recordType, iocName: iocNameOf(properties), inactive: isInactive(channel) };
+}
+
+function devicePrefix({ channels, entry, label, prefix }: Draft): string | undefined {
+  const [first] = channels;
+  if (prefix || !first) return prefix ?? entry?.prefix;
+  const listed = label && entry?.isWholeIoc ? undefined : entry?.prefix;
+  if (listed && channels.some(({ name }) => name.startsWith(listed))) return listed;
+  const at = label ? `:${first.name}:`.indexOf(`:${label}:`) : -1;
+  return label && at >= 0 ? first.name.slice(0, at + label.length) : prefixOf(first.name, first.properties.recordType);
+}
+
+/** `LINAC:QF12` is called QF12, while `LINAC:QF:12` and `SR:C01-MG{PS:QH1A}` have no shorter name. */
+function shortName(prefix: string): string {
+  return /(?:^|:)([a-z][\w-]+)$/i.exec(prefix)?.[1] ?? prefix;
+}

@@ -1,0 +1,127 @@
+// Asks both directories at once. One that fails or hangs becomes a gap, and never costs the other its answer.
+import type { ReadOptions } from '../../core/call.js';
+import { BackendError, failureOf, messageOf } from '../../core/errors.js';
+import { TIMED_OUT, within } from '../../core/waiting.js';
+import { CHANNELFINDER, type Channel, type ChannelList } from '../../providers/channelfinder/types.js';
+import { type Beamline, INVENTORY } from '../../providers/inventory/types.js';
+import { Assembler } from './assemble.js';
+import { Catalog } from './catalog.js';
+import type { DeviceTypes } from './device-types.js';
+import { InventoryIndex } from './inventory-index.js';
+import { kept } from './maps.js';
+import type { Sources } from './sources.js';
+import type { DirectoryGap, DirectoryName } from './types.js';
+
+const FIRST_WAIT_MS = 1000;
+const SECOND_WAIT_MS = 150;
+const BACKENDS = { channelfinder: CHANNELFINDER, inventory: INVENTORY };
+const NO_CHANNELS: readonly Channel[] = [];
+
+/** What the directories said. */
+export interface Answers {
+  channels: readonly Channel[];
+  inventory: InventoryIndex;
+  assembler: Assembler;
+  gaps: DirectoryGap[];
+  /** The errors of those that gave nothing. */
+  failures: Map<DirectoryName, unknown>;
+}
+
+export interface Asking {
+  read: ReadOptions;
+  /** Gives each directory its full timeout. */
+  patient: boolean;
+  /** What they said earlier in the same call. One that failed then is not asked again. */
+  earlier?: Answers;
+}
+
+export class Directories {
+  /** Those that timed out and have not answered since. */
+  private readonly silent = new Set<DirectoryName>();
+  private readonly catalogs = new WeakMap<readonly Channel[], WeakMap<InventoryIndex, Promise<Catalog>>>();
+
+  constructor(
+    readonly sources: Sources,
+    private readonly types: DeviceTypes,
+  ) {}
+
+  async ask(asking: Asking, findChannels: (read: ReadOptions) => Promise<ChannelList>): Promise<Answers> {
+    const failures = new Map(asking.earlier?.failures);
+    const [list, beamline] = await Promise.all([
+      this.askOne('channelfinder', asking, failures, findChannels),
+      this.askOne('inventory', asking, failures, (read) => this.sources.beamline(read)),
+    ]);
+    const gaps = [...failures].map(([directory, error]) => ({
+      directory,
+      failure: failureOf(error),
+      message: messageOf(error),
+    }));
+    if (list?.truncated) {
+      const message = `Only the first ${list.channels.length} matching channels of ChannelFinder were read.`;
+      gaps.push({ directory: 'channelfinder', failure: 'error', message });
+    }
+    if (beamline && !beamline.complete) {
+      gaps.push({ directory: 'inventory', failure: 'error', message: beamline.notes.join(' ') });
+    }
+    const inventory = beamline ? await InventoryIndex.of(beamline) : InventoryIndex.EMPTY;
+    const assembler = new Assembler(this.types, inventory);
+    return { channels: list?.channels ?? NO_CHANNELS, inventory, assembler, gaps, failures };
+  }
+
+  /** Everything that the directories hold. It is put together again only when one of them has changed. */
+  async everything(asking: Asking): Promise<Answers & { catalog: Catalog }> {
+    const answers = await this.ask(asking, (read) => this.sources.allChannels(read));
+    return { ...answers, catalog: await this.catalog(answers.channels, answers.inventory) };
+  }
+
+  async catalogOf(beamline: Beamline): Promise<Catalog> {
+    return this.catalog(NO_CHANNELS, await InventoryIndex.of(beamline));
+  }
+
+  /** True when a directory that was given up on has answered after all. */
+  hasLateAnswer(gaps: readonly DirectoryGap[]): boolean {
+    return gaps.some(({ directory, failure }) => failure === 'timeout' && !this.silent.has(directory));
+  }
+
+  private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
+    const byInventory = kept(this.catalogs, channels, () => new WeakMap());
+    return kept(byInventory, inventory, async () => {
+      const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
+      return new Catalog(devices);
+    });
+  }
+
+  private async askOne<Answer>(
+    directory: DirectoryName,
+    { read, patient }: Asking,
+    failures: Answers['failures'],
+    load: (read: ReadOptions) => Promise<Answer>,
+  ): Promise<Answer | undefined> {
+    if (!this.sources.directories.includes(directory) || failures.has(directory)) return undefined;
+    const waitMs = this.silent.has(directory) ? SECOND_WAIT_MS : FIRST_WAIT_MS;
+    try {
+      const work = load(read).then((answer) => {
+        this.silent.delete(directory);
+        return answer;
+      });
+      const answer = await (patient ? work : within(waitMs, work));
+      if (answer !== TIMED_OUT) return answer;
+      const backend = BACKENDS[directory];
+      throw new BackendError(backend, 'timeout', `${backend.label} did not answer within ${waitMs} ms.`);
+    } catch (error) {
+      read.signal?.throwIfAborted();
+      if (failureOf(error) === 'timeout') this.silent.add(directory);
+      failures.set(directory, error);
+      return undefined;
+    }
+  }
+}
+
+export function throwAnyFailure({ failures }: Answers): void {
+  for (const error of failures.values()) throw error;
+}
+
+export function noDirectory(): BackendError {
+  const message = `No directory of devices is configured. Set ${CHANNELFINDER.setting} or ARGUS_INVENTORY_PATH.`;
+  return new BackendError(CHANNELFINDER, 'unconfigured', message);
+}

@@ -1,0 +1,78 @@
+// Finds devices by another spelling of their names, or by a name that is nearly right.
+import { distance } from 'fastest-levenshtein';
+import { unique } from '../../core/collections.js';
+import { file } from './maps.js';
+import { inSlices } from './slices.js';
+import { numericKey, spokenTokensOf, tokensOf, withNumbersJoined } from './spelling.js';
+import type { Device } from './types.js';
+
+const MAX_EDITS = 3;
+
+export interface Near<Item> {
+  device: Item;
+  /** Roughly the number of wrong characters. */
+  edits: number;
+}
+
+export class NameIndex<Item extends Device> {
+  /** By letters and digits alone. */
+  private readonly byCharacters = new Map<string, Item[]>();
+  private readonly byNumbers = new Map<string, Item[]>();
+
+  static async of<Item extends Device>(devices: readonly Item[]): Promise<NameIndex<Item>> {
+    const index = new NameIndex<Item>();
+    await inSlices(devices, (device) => {
+      const spellings = spellingsOf(device).map(tokensOf).filter((tokens) => tokens.length > 0);
+      file(index.byCharacters, spellings.map((tokens) => tokens.join('')), device);
+      file(index.byNumbers, spellings.map(numericKey), device);
+    });
+    return index;
+  }
+
+  /** The devices whose name differs from `text` only in spacing, case, punctuation or how numbers are spelled. */
+  fitting(text: string): Item[] {
+    const spoken = spokenTokensOf(text);
+    const same = [tokensOf(text), spoken].flatMap((tokens) => this.byCharacters.get(tokens.join('')) ?? []);
+    // Nobody says the zeros of BPM03, but in one typed word a missing zero may be a typo.
+    return unique(same.length > 0 || !/\s/.test(text) ? same : this.withSameNumbers(spoken));
+  }
+
+  /** Nearest first. */
+  near(text: string): Near<Item>[] {
+    const spoken = spokenTokensOf(text);
+    const typed = spoken.join('');
+    const allowed = Math.min(MAX_EDITS, Math.ceil(typed.length / 3));
+    const near = this.withSameNumbers(spoken).map((device) => ({ device, edits: 0.1 }));
+    for (const [key, devices] of this.byCharacters) {
+      if (Math.abs(key.length - typed.length) > allowed) continue;
+      const edits = distance(typed, key);
+      if (edits > Math.max(allowed, 2)) continue;
+      const weighed = weigh(edits, typed, key);
+      if (weighed <= allowed) for (const device of devices) near.push({ device, edits: weighed });
+    }
+    return near.sort((a, b) => a.edits - b.edits);
+  }
+
+  private withSameNumbers(tokens: readonly string[]): Item[] {
+    return [tokens, withNumbersJoined(tokens)].flatMap((one) => this.byNumbers.get(numericKey(one)) ?? []);
+  }
+}
+
+/** Its names, and each end of its prefix: `MAG:QF12` as well as `LINAC:MAG:QF12`. */
+function spellingsOf({ name, aliases, prefix, podName }: Device): string[] {
+  const ends = unique([name, prefix ?? name]).flatMap((text) =>
+    text.split(':').map((_segment, start, segments) => segments.slice(start).join(':')),
+  );
+  return unique([name, ...aliases, ...ends.filter((end) => /\p{L}/u.test(end)), podName ?? name]);
+}
+
+/** Where names are numbered, every neighbour is one edit away. The likelier slips must rank above them. */
+function weigh(edits: number, typed: string, key: string): number {
+  if (edits > 2) return edits;
+  const at = [...key].findIndex((character, index) => character !== typed[index]);
+  const swapped = typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
+  if (at >= 0 && swapped === key) return 0.5;
+  const digitsOf = (text: string): string => text.replace(/\D/g, '');
+  if (digitsOf(typed) !== digitsOf(key)) return edits;
+  return edits - (typed.length === key.length ? 0.3 : 0.4);
+}

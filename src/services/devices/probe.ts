@@ -1,0 +1,58 @@
+// Learns a device's PVs by asking EPICS for the names that it might have.
+import { LRUCache } from 'lru-cache';
+import type { ReadOptions } from '../../core/call.js';
+import { unique } from '../../core/collections.js';
+import type { Epics, PvReadOptions } from '../../providers/epics/types.js';
+import type { DeviceTypes } from './device-types.js';
+import { isPlain } from './sources.js';
+
+/** Most guesses are wrong, and an IOC answers all the right ones together. */
+const BRIEF_PATIENCE_MS = 120;
+const MAX_REMEMBERED = 10_000;
+/** A frozen IOC is known to have a PV, but never sends its value. */
+const MAX_PROBE_MS = 1000;
+
+interface Probing {
+  /** If nothing answers at once, waits as for any silent PV: a gateway takes longer. */
+  patient?: boolean;
+  /** One more name to try. */
+  also?: string;
+}
+
+export class Prober {
+  /** Kept past their time, because an IOC that has died can no longer tell what it served. */
+  private readonly seen = new LRUCache<string, { names: string[]; at: number }>({ max: MAX_REMEMBERED });
+
+  constructor(
+    private readonly epics: Epics | undefined,
+    private readonly types: DeviceTypes,
+    private readonly ttlMs: number,
+  ) {}
+
+  /** The PVs at the prefixes, themselves included, that answer or once did. */
+  async pvsAt(prefixes: readonly string[], read: ReadOptions, { patient, also }: Probing): Promise<string[]> {
+    if (!this.epics || !prefixes.every(isPlain)) return [];
+    const key = [...prefixes, also].join(' ');
+    const known = this.seen.get(key);
+    if (known && performance.now() - known.at < this.ttlMs) return known.names;
+
+    const guesses = unique([also ?? [], ...prefixes.map((prefix) => this.types.guesses(prefix))].flat());
+    const patience = new AbortController();
+    const signal = AbortSignal.any([patience.signal, read.signal ?? patience.signal]);
+    const slow = patient ? this.answering(this.epics, guesses, { signal }).catch(() => []) : [];
+    try {
+      const quick = await this.answering(this.epics, guesses, { signal, patienceMs: BRIEF_PATIENCE_MS });
+      const names = quick.length > 0 ? quick : await slow;
+      if (names.length === 0) return known?.names ?? [];
+      this.seen.set(key, { names, at: performance.now() });
+      return names;
+    } finally {
+      patience.abort();
+    }
+  }
+
+  private async answering(epics: Epics, names: readonly string[], options: PvReadOptions): Promise<string[]> {
+    const results = await epics.read(names, { ...options, deadlineMs: MAX_PROBE_MS });
+    return results.filter(({ state }) => state !== 'silent').map(({ name }) => name);
+  }
+}

@@ -1,0 +1,216 @@
+// From what somebody calls a device to the device. A typo is never resolved.
+import type { ReadOptions } from '../../core/call.js';
+import { unique } from '../../core/collections.js';
+import { ArgusError } from '../../core/errors.js';
+import { listed } from '../../core/text.js';
+import { TIMED_OUT, within } from '../../core/waiting.js';
+import type { KnownDevice } from './assemble.js';
+import { isSignal, prefixOf, roleOf } from './conventions.js';
+import type { DeviceTypes } from './device-types.js';
+import { type Answers, type Asking, type Directories, noDirectory, throwAnyFailure } from './directories.js';
+import { distinctNames, isListed, Matcher, withoutStoppedTwins } from './matching.js';
+import type { Prober } from './probe.js';
+import { classify } from './roles.js';
+import { isPlain } from './sources.js';
+import type { Device, ResolvedDevice } from './types.js';
+
+const MAX_CANDIDATES = 30;
+/** How long a PV may take to answer before the whole directory is read for other spellings. */
+const HEAD_START_MS = 250;
+
+interface Match {
+  device: KnownDevice;
+  matchedBy: ResolvedDevice['matchedBy'];
+  answers: Answers;
+  /** The PV that was asked for. */
+  pv?: string;
+  candidates?: string[];
+}
+
+export class Resolver {
+  constructor(
+    private readonly directories: Directories,
+    private readonly prober: Prober,
+    private readonly types: DeviceTypes,
+  ) {}
+
+  async resolve(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
+    const asking = { read, patient: false };
+    const first = await this.find(asked, asking);
+    const isWorthRetrying = first.matchedBy === 'nothing' && this.directories.hasLateAnswer(first.answers.gaps);
+    return resolved(isWorthRetrying ? await this.find(asked, asking) : first);
+  }
+
+  async resolvePatiently(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
+    let match = await this.find(asked, { read, patient: false });
+    if (match.matchedBy === 'nothing' && match.answers.gaps.some(({ failure }) => failure === 'timeout')) {
+      match = await this.find(asked, { read, patient: true });
+    }
+    if (match.matchedBy === 'nothing' && !isPvName(asked)) throwAnyFailure(match.answers);
+    return resolved(match);
+  }
+
+  async resolveExactly(name: string, read: ReadOptions): Promise<Device> {
+    const asking = { read, patient: true };
+    if (this.directories.sources.directories.length === 0) throw noDirectory();
+    const matcher = await this.matcherFor(name, asking);
+    throwAnyFailure(matcher.answers);
+    const [gap] = matcher.answers.gaps;
+    if (gap) throw new ArgusError('provider_unavailable', `"${name}" cannot be looked up for certain. ${gap.message}`);
+    const device = onlyOne(name, matcher.byName()) ?? onlyOne(name, matcher.bySegment(':').filter(endsWith(name)));
+    if (device) {
+      const match = await this.completed(name, { device, matchedBy: 'name', answers: matcher.answers }, asking);
+      throwAnyFailure(match.answers);
+      return match.device;
+    }
+    const { catalog } = await this.directories.everything({ read, patient: false });
+    const { devices } = await catalog.nearest(name);
+    throw this.notFound(name, devices, 'A write takes only the exact name.');
+  }
+
+  private async find(asked: string, asking: Asking): Promise<Match> {
+    const name = asked.replace(/^(?:ca|pva):\/\/(?=.)/, '');
+    const matcher = await this.matcherFor(name, asking);
+    const later = { ...asking, earlier: matcher.answers };
+    const match = (await this.findListed(name, matcher, later)) ?? (await this.findUnlisted(name, later));
+    return match.device.directories.length > 0 ? this.withLivePvs(match, asking.read) : match;
+  }
+
+  private async matcherFor(name: string, asking: Asking): Promise<Matcher> {
+    const { sources } = this.directories;
+    return Matcher.of(name, await this.directories.ask(asking, (read) => sources.channelsFor(name, read)));
+  }
+
+  private async findListed(name: string, matcher: Matcher, asking: Asking): Promise<Match | undefined> {
+    const { answers } = matcher;
+    const named = onlyOne(name, matcher.byName());
+    if (named) return this.completed(name, { device: named, matchedBy: 'name', answers }, asking);
+
+    const channel = name.includes(':') ? matcher.channel() : undefined;
+    if (channel) {
+      const parent = channel.properties.device || prefixOf(channel.name, channel.properties.recordType);
+      const siblings = await this.matcherFor(parent, asking);
+      const hasIt = ({ from }: KnownDevice): boolean => from.channels.some((one) => one.name === channel.name);
+      const device = siblings.devices.find(hasIt) ?? matcher.devices.find(hasIt);
+      if (device) return { device, matchedBy: 'pv', answers: siblings.answers, pv: channel.name };
+    }
+
+    // Dashes and underscores also part segments, but a bare number between them names nothing.
+    const loosely = (): KnownDevice[] => (/^\p{L}/u.test(name) ? matcher.bySegment(':{}_.-') : []);
+    const onIoc = matcher.byIoc();
+    const bySegment = onlyOne(name, matcher.bySegment(':')) ?? (onIoc[0] ? undefined : onlyOne(name, loosely()));
+    const device = bySegment ?? onlyOne(name, onIoc);
+    if (device) return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
+    return isPvName(name) ? this.findOwnerOfUnlistedPv(name, asking) : undefined;
+  }
+
+  /** The PV may be misspelt or just unlisted. Its siblings help to tell which. */
+  private async findOwnerOfUnlistedPv(pv: string, asking: Asking): Promise<Match | undefined> {
+    const entry = asking.earlier?.inventory.owning(pv);
+    const parent = entry?.prefix ?? prefixOf(pv);
+    if (parent === pv) return undefined;
+    const { devices, answers } = await this.matcherFor(parent, asking);
+    const ofEntry = entry && answers.assembler.device({ entry, channels: [] });
+    const device = devices.find(({ prefix }) => prefix === parent) ?? ofEntry;
+    return device && (isListed(device) || namesSignal(pv)) ? { device, matchedBy: 'pv', answers, pv } : undefined;
+  }
+
+  /** An entry that was found by its alias or its IOC still lacks the channels under its prefix. */
+  private async completed(name: string, match: Match, asking: Asking): Promise<Match> {
+    const { entry, channels } = match.device.from;
+    if (!entry?.prefix || channels.length > 0 || endsWith(name)(match.device)) return match;
+    const { devices, answers } = await this.matcherFor(entry.prefix, { ...asking, earlier: match.answers });
+    return { ...match, answers, device: devices.find(({ from }) => from.entry === entry) ?? match.device };
+  }
+
+  private async findUnlisted(name: string, asking: Asking & { earlier: Answers }): Promise<Match> {
+    const hasDirectory = this.directories.sources.directories.length > 0;
+    const isPv = isPvName(name);
+    // Where the directories may not know, EPICS is the best hope, and so it is asked first.
+    const isLikely = isPv || !hasDirectory || asking.earlier.gaps.length > 0;
+    const probing = isLikely ? this.probe(name, asking.earlier, asking.read, true) : undefined;
+    const early = probing && (await within(HEAD_START_MS, probing));
+    if (early && early !== TIMED_OUT) return early;
+
+    const answers = await this.directories.everything(asking);
+    const spelled = onlyOne(name, withoutStoppedTwins(await answers.catalog.spelled(name)));
+    if (spelled) return { device: spelled, matchedBy: 'spelling', answers };
+    const probed = await (probing ?? this.probe(name, answers, asking.read, false));
+    if (probed) return probed;
+
+    const { devices, isTypo } = await answers.catalog.nearest(name);
+    const isCertain = hasDirectory && answers.gaps.length === 0;
+    if (isCertain && (!isPv || (isTypo && !namesSignal(name)))) throw this.notFound(name, devices);
+    const device = this.unlisted(name, name, [], answers);
+    const pv = isPlain(name) ? name : undefined;
+    return { device, matchedBy: 'nothing', answers, pv, candidates: distinctNames(devices) };
+  }
+
+  /** Tries the name as a PV and as a prefix, and the name of a signal as one of several. */
+  private async probe(name: string, answers: Answers, read: ReadOptions, patient: boolean): Promise<Match | undefined> {
+    const isOfSignal = namesSignal(name);
+    const prefixes = isOfSignal ? [prefixOf(name)] : unique([name, name.toUpperCase()]);
+    const pvs = await this.prober.pvsAt(prefixes, read, { patient, also: name });
+    if (pvs.length === 0) return undefined;
+    const prefix = prefixes.find((one) => pvs.some((pv) => pv.startsWith(one))) ?? name;
+    const device = this.unlisted(name, prefix, pvs, answers);
+    return { device, matchedBy: 'probe', answers, pv: isOfSignal ? name : undefined };
+  }
+
+  private unlisted(name: string, prefix: string, pvs: readonly string[], { assembler }: Answers): KnownDevice {
+    return this.withPvs({ ...assembler.device({ prefix, channels: [] }), name, pvs: [] }, pvs);
+  }
+
+  /** The inventory does not list PVs, so EPICS is asked which there are. */
+  private async withLivePvs(match: Match, read: ReadOptions): Promise<Match> {
+    const { device } = match;
+    if (device.from.channels.length > 0 || !device.prefix || device.ioc?.disabled) return match;
+    const live = await this.prober.pvsAt([device.prefix], read, { also: match.pv });
+    return live.length > 0 ? { ...match, device: this.withPvs(device, live) } : match;
+  }
+
+  private withPvs(device: KnownDevice, live: readonly string[]): KnownDevice {
+    // If none of its type's PVs is among them, it follows another convention.
+    const expected = device.pvs.some(({ name }) => live.includes(name)) ? device.pvs : [];
+    const names = unique([...expected.map(({ name }) => name), ...live]);
+    const pvs = names.map((name) => ({ name, guessed: !live.includes(name) }));
+    return { ...device, ...classify(device, pvs, this.types) };
+  }
+
+  private notFound(name: string, nearest: readonly KnownDevice[], advice = ''): ArgusError {
+    this.directories.sources.forget(name);
+    const candidates = distinctNames(nearest);
+    const hint = candidates.length > 0 ? `Did you mean ${listed(candidates, 3)}?` : 'Try search_pvs or list_beamline_devices.';
+    return new ArgusError('device_not_found', `No device is called "${name}". ${hint} ${advice}`.trim(), { candidates });
+  }
+}
+
+function resolved({ device, matchedBy, answers, pv, candidates }: Match): ResolvedDevice {
+  const result = { ...device, matchedBy, gaps: answers.gaps, candidates };
+  if (!pv) return result;
+  const asked = device.pvs.find(({ name }) => name === pv) ?? { name: pv, role: roleOf(pv), guessed: true };
+  return { ...result, primaryPv: pv, pvs: unique([asked, ...device.pvs]) };
+}
+
+function onlyOne(name: string, devices: readonly KnownDevice[]): KnownDevice | undefined {
+  if (devices.length <= 1) return devices[0];
+  const names = distinctNames(devices);
+  throw new ArgusError('device_not_found', `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`, {
+    candidates: names.slice(0, MAX_CANDIDATES),
+  });
+}
+
+function endsWith(name: string): (device: Device) => boolean {
+  return ({ prefix }) => `:${prefix}`.toLowerCase().endsWith(`:${name.toLowerCase()}`);
+}
+
+function isPvName(name: string): boolean {
+  return name.includes(':') && isPlain(name);
+}
+
+/** True for `SR:QF12:CURRENT_RB`, however its last part is spelt, and false for `SR:QF12`. */
+function namesSignal(name: string): boolean {
+  const prefix = prefixOf(name);
+  const rest = name.slice(prefix.length);
+  return rest !== '' && (isSignal(rest) || (/\d\W?$/.test(prefix) && !/\d/.test(rest)));
+}

@@ -1,0 +1,148 @@
+// Ranks things by plain words: "the first quad in the linac".
+import { distance } from 'fastest-levenshtein';
+import { file, kept } from './maps.js';
+import { inSlices } from './slices.js';
+import { isNumber, spokenTokensOf, tokensOf, withNumbersJoined, withoutLeadingZeros } from './spelling.js';
+import { createVocabulary } from './vocabulary.js';
+
+const MAX_WORDS = 16;
+const FILLERS = new Set(
+  'a an the of in on at for to and with from is are all any what which show me find list device devices pv pvs'.split(' '),
+);
+const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth'.split(' ');
+const WEIGHTS = { same: 1, concept: 0.9, start: 0.6, typo: 0.5 };
+
+/** A word, or a word with the number that follows it: "quad 3" fits QF3 better than a quad in sector 3. */
+interface Phrase {
+  word: string;
+  number?: string;
+}
+
+export interface Question {
+  phrases: Phrase[];
+  /** From 1, or -1 for "last". */
+  ordinal?: number;
+}
+
+export function parseQuestion(text: string): Question {
+  const tokens = withNumbersJoined(spokenTokensOf(text.replace(/\b(\d+)(?:st|nd|rd|th)\b/gi, ' ')));
+  // Letters that are said one by one make one word.
+  const words = tokens.join(' ').replace(/(?<=\b[a-z]) (?=[a-z]\b)/g, '').split(' ');
+  const phrases: Phrase[] = [];
+  let ordinal = Number(/\b(\d+)(?:st|nd|rd|th)\b/i.exec(text)?.[1]) || undefined;
+  for (const [index, word] of words.slice(0, MAX_WORDS).entries()) {
+    const next = words[index + 1];
+    if (word === 'last' || ORDINALS.includes(word)) ordinal = ORDINALS.indexOf(word) + 1 || -1;
+    else if (word && !FILLERS.has(word)) {
+      phrases.push({ word: withoutLeadingZeros(word) });
+      if (isNumber(next)) phrases.push({ word, number: withoutLeadingZeros(next) });
+    }
+  }
+  return { phrases, ordinal };
+}
+
+/** Which of a numbered list of texts hold which words. */
+export class WordIndex {
+  private readonly vocabulary = createVocabulary();
+  private readonly holders = new Map<string, number[]>();
+  /** Every word that is known, with the terms under which a text that has it is filed. */
+  private readonly words = new Map<string, string[]>();
+
+  private constructor(private readonly size: number) {}
+
+  static async of(texts: readonly string[]): Promise<WordIndex> {
+    const index = new WordIndex(texts.length);
+    await inSlices(texts, (text, position) => file(index.holders, index.termsOf(text), position));
+    return index;
+  }
+
+  /** How well each text fits the phrase, from 0 to 1. */
+  weights({ word, number = '' }: Phrase): Float32Array {
+    const weights = new Float32Array(this.size);
+    for (const [term, weight] of this.alternatives(word)) {
+      for (const holder of this.holders.get(term + number) ?? []) {
+        weights[holder] = Math.max(weights[holder] ?? 0, weight);
+      }
+    }
+    return weights;
+  }
+
+  private termsOf(text: string): string[] {
+    return text.split('\n').flatMap((line) => {
+      const tokens = tokensOf(line.replace(/(?<=[a-z]{2})(?=[A-Z])/g, ' ')).map(withoutLeadingZeros);
+      return tokens.flatMap((token, index) => {
+        if (isNumber(token)) return token;
+        const terms = kept(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
+        const next = tokens[index + 1];
+        return isNumber(next) ? [...terms, ...terms.map((term) => term + next)] : terms;
+      });
+    });
+  }
+
+  private alternatives(word: string): [term: string, weight: number][] {
+    if (isNumber(word)) return [[word, WEIGHTS.same]];
+    const { meanings } = this.vocabulary;
+    const termsFor = (known: string, weight: number): [string, number][] => [
+      [known, weight],
+      ...(meanings.get(known) ?? []).map((term): [string, number] => [term, weight * WEIGHTS.concept]),
+    ];
+    const forms = [word, word.replace(/(?<=..)s$/, ''), word.replace(/ies$/, 'y')];
+    const known = forms.filter((form) => this.words.has(form) || meanings.has(form));
+    if (known.length > 0) return known.flatMap((form) => termsFor(form, WEIGHTS.same));
+
+    const allowed = word.length < 4 ? 0 : Math.min(2, Math.floor(word.length / 3));
+    return [...this.words.keys(), ...meanings.keys()].flatMap((other) => {
+      if (word.length > 1 && other.startsWith(word)) return termsFor(other, WEIGHTS.start);
+      const isTypo = Math.abs(other.length - word.length) <= allowed && distance(word, other) <= allowed;
+      return isTypo ? termsFor(other, WEIGHTS.typo) : [];
+    });
+  }
+}
+
+export interface Ranking<Item> {
+  /** Those that fit the most words, best first. */
+  items: Item[];
+  /** False when even they miss a word. */
+  fitsAllWords: boolean;
+}
+
+/** @param weigher gives, for a phrase, how well the item at each position fits it */
+export function rank<Item extends { name: string }>(
+  items: readonly Item[],
+  { phrases, ordinal }: Question,
+  weigher: (phrase: Phrase) => Float32Array,
+): Ranking<Item> {
+  // One word more outweighs all else; then a number beside its word; then how close the words are.
+  const [WORD, NUMBERED] = [10_000, 100];
+  const scores = new Float64Array(items.length);
+  for (const phrase of phrases) {
+    const reward = phrase.number ? NUMBERED : WORD;
+    weigher(phrase).forEach((weight, position) => {
+      if (weight > 0) scores[position] = (scores[position] ?? 0) + reward + weight;
+    });
+  }
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  const wordCount = phrases.filter(({ number }) => !number).length;
+  const wordsMatched = Math.floor(best / WORD);
+  if (wordsMatched <= wordCount / 2) return { items: [], fitsAllWords: false };
+
+  const floor = best - (best % NUMBERED);
+  const scored: { item: Item; score: number }[] = [];
+  items.forEach((item, position) => {
+    const score = scores[position] ?? 0;
+    if (score >= floor) scored.push({ item, score });
+  });
+  const ranked = scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
+  return { items: ordinal ? withOrdinalFirst(ranked, ordinal) : ranked, fitsAllWords: wordsMatched === wordCount };
+}
+
+/** "The third quad" is the third along the line, or else the one numbered 3. */
+function withOrdinalFirst<Item extends { name: string }>(items: readonly Item[], ordinal: number): Item[] {
+  const inLine = items
+    .map((item) => ({ item, number: Number(/(\d+)\D*$/.exec(item.name)?.[1] ?? 0) }))
+    .sort((a, b) => a.number - b.number);
+  const nth = inLine.at(ordinal > 0 ? ordinal - 1 : ordinal);
+  const wanted = ordinal > 0 ? ordinal : nth?.number;
+  const first = [nth ?? [], inLine.filter(({ number }) => number === wanted), inLine].flat();
+  return [...new Set(first.map(({ item }) => item))];
+}
