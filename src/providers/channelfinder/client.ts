@@ -73,7 +73,8 @@ export class ChannelFinderClient implements ChannelFinder {
       }
       const last = page.at(-1)?.name;
       // Before 4.7.0 `~search_after` is taken for a property, and so the second page is always empty.
-      if (count === 1 && (!last || last === after)) return yield* this.scroll(filter, size && PAGE_SIZE, read);
+      if (count === 1 && (!last || last === after))
+        return yield* this.scroll(filter, size && PAGE_SIZE, read);
       yield page;
       if (!last || page.length < (size ?? 0)) return;
       after = last;

@@ -8,7 +8,9 @@ const HOST_AND_PORT = /^((?=[\w.-]*[a-z])(?!0x)\w[\w.-]*|\d+(?:\.\d+){3})(?::(\d
 
 /** The addresses among the keys and `iocparam` values of an IOC, a device or an ibek entity. */
 export function addressesIn(fields: Fields, device?: string): HardwareAddress[] {
-  const parameters = entriesOf(fields.iocparam).map(({ name, value }) => [textOf(name) ?? '', value] as const);
+  const parameters = entriesOf(fields.iocparam).map(
+    ({ name, value }) => [textOf(name) ?? '', value] as const,
+  );
   const usualPort = textOf(fields.port ?? parameters.find(([key]) => key === 'port')?.[1]);
 
   function addressOf(key: string, value: unknown, source: string): HardwareAddress | [] {
@@ -21,7 +23,12 @@ export function addressesIn(fields: Fields, device?: string): HardwareAddress[] 
     if (isCamera) return { host, device, source, kind: 'camera' };
     if (source === 'host' && !device) return { host, source, kind: 'ioc_host' };
     const port = Number(ownPort ?? usualPort);
-    return { host, port: Number.isInteger(port) && port > 0 && port < 65_536 ? port : undefined, device, source };
+    return {
+      host,
+      port: Number.isInteger(port) && port > 0 && port < 65_536 ? port : undefined,
+      device,
+      source,
+    };
   }
 
   return [

@@ -33,7 +33,9 @@ export async function parseEpik8s(text: string, source: string): Promise<Beamlin
       const fields = withDefaults(own, defaults);
       const name = textOf(own.name);
       if (!name) {
-        beamline.notes.push(`Entry ${index + 1} of ${soft ? 'softiocs' : 'iocs'} has no name, and was skipped.`);
+        beamline.notes.push(
+          `Entry ${index + 1} of ${soft ? 'softiocs' : 'iocs'} has no name, and was skipped.`,
+        );
         continue;
       }
       const ioc: Ioc = {
@@ -76,7 +78,9 @@ function devicesOf(ioc: Ioc, iocFields: Fields, notes: string[]): InventoryDevic
   const listed = entriesOf(iocFields.devices);
   const iocprefix = textOf(iocFields.iocprefix);
   const devgroup = textOf(iocFields.devgroup);
-  const root = [iocprefix, textOf(iocFields.iocroot)].flatMap((part) => (part ? withoutFinalColon(part) : []));
+  const root = [iocprefix, textOf(iocFields.iocroot)].flatMap((part) =>
+    part ? withoutFinalColon(part) : [],
+  );
 
   const describe = (name: string, own: Fields): InventoryDevice => ({
     name,

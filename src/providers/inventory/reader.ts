@@ -46,17 +46,24 @@ export class YamlInventory implements Inventory {
     return [`${counted(iocs.length, 'IOC')}, ${counted(devices.length, 'device')}.`, ...notes].join(' ');
   }
 
-  private async fromGit({ repo, path = BEAMLINE_FILE, ref }: BeamlineFile, read: ReadOptions): Promise<Beamline> {
+  private async fromGit(
+    { repo, path = BEAMLINE_FILE, ref }: BeamlineFile,
+    read: ReadOptions,
+  ): Promise<Beamline> {
     const file = await configured(this.git, GIT).file({ repo, path, ref }, read);
     const source = `${file.path} in ${file.repo}`;
-    return this.parseOnce(`${source} at ${file.ref}`, file.sha, () => parse(file.content, source)).catch(unusable);
+    return this.parseOnce(`${source} at ${file.ref}`, file.sha, () => parse(file.content, source)).catch(
+      unusable,
+    );
   }
 
   private async fromDisk(path: string, read: ReadOptions): Promise<Beamline> {
     try {
       const stats = await stat(path);
       if (stats.isDirectory()) return await this.folder.get(path, read, () => this.fromFolder(path));
-      return await this.parseOnce(path, versionOf(stats), async () => parse(await readTextFile(path, MAX_BYTES), path));
+      return await this.parseOnce(path, versionOf(stats), async () =>
+        parse(await readTextFile(path, MAX_BYTES), path),
+      );
     } catch (error) {
       return unusable(error);
     }
@@ -64,7 +71,9 @@ export class YamlInventory implements Inventory {
 
   private async fromFolder(path: string): Promise<Beamline> {
     const { folder, files } = await filesOfFolder(path);
-    const versions = await Promise.all(files.map(async (file) => file + versionOf(await stat(join(folder, file)))));
+    const versions = await Promise.all(
+      files.map(async (file) => file + versionOf(await stat(join(folder, file)))),
+    );
     return this.parseOnce(path, versions.join(), () => readServicesFolder(folder, files));
   }
 

@@ -61,7 +61,9 @@ export async function readServicesFolder(folder: string, files: readonly string[
     const entities = entriesOf(contents.get(configuration)?.entities).filter((entity) => !isOff(entity));
     const ioc: Ioc = {
       name,
-      namespace: textOf(fieldsOf(deployed.destination).namespace ?? fieldsOf(deployment.destination).namespace),
+      namespace: textOf(
+        fieldsOf(deployed.destination).namespace ?? fieldsOf(deployment.destination).namespace,
+      ),
       beamline: textOf(shared.domain ?? shared.beamline),
       disabled: [deployed, values, fieldsOf(values.global), fieldsOf(values['ioc-instance'])].some(isOff),
       // In an entity, `host` is the hardware's.

@@ -44,7 +44,9 @@ export class Assembler {
       if (!isRepeat) this.draftFor(channel, drafts).channels.push(channel);
     });
 
-    const filled = new Set([...drafts.values()].flatMap(({ entry, channels }) => (channels[0] && entry) ?? []));
+    const filled = new Set(
+      [...drafts.values()].flatMap(({ entry, channels }) => (channels[0] && entry) ?? []),
+    );
     const devices: KnownDevice[] = [];
     await inSlices(drafts.values(), (draft) => {
       const isListedUnderLabel = draft.entry && draft.channels.length === 0 && filled.has(draft.entry);
@@ -104,7 +106,11 @@ export class Assembler {
   }
 
   /** The entry that is the same device as `label`. Names repeat across IOCs, so the name alone is not enough. */
-  private entryCalled(label: string, owner: InventoryDevice | undefined, channel: Channel): InventoryDevice | undefined {
+  private entryCalled(
+    label: string,
+    owner: InventoryDevice | undefined,
+    channel: Channel,
+  ): InventoryDevice | undefined {
     if (owner && !owner.isWholeIoc) return namesOf(owner).includes(label.toLowerCase()) ? owner : undefined;
     const iocName = iocNameOf(channel.properties)?.toLowerCase();
     const entries = this.inventory
@@ -154,7 +160,9 @@ function devicePrefix({ channels, entry, label, prefix }: Draft): string | undef
   const listed = label && entry?.isWholeIoc ? undefined : entry?.prefix;
   if (listed && channels.some(({ name }) => name.startsWith(listed))) return listed;
   const at = label ? `:${first.name}:`.indexOf(`:${label}:`) : -1;
-  return label && at >= 0 ? first.name.slice(0, at + label.length) : prefixOf(first.name, first.properties.recordType);
+  return label && at >= 0
+    ? first.name.slice(0, at + label.length)
+    : prefixOf(first.name, first.properties.recordType);
 }
 
 /** `LINAC:QF12` is called QF12, while `LINAC:QF:12` and `SR:C01-MG{PS:QH1A}` have no shorter name. */

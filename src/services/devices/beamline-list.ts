@@ -6,7 +6,12 @@ import { toJson } from '../../core/json.js';
 import { redactText } from '../../core/redaction.js';
 import { counted, listed } from '../../core/text.js';
 import { EVERY_ZONE } from '../../providers/inventory/fields.js';
-import { type Beamline, type BeamlineFile, INVENTORY, type InventoryDevice } from '../../providers/inventory/types.js';
+import {
+  type Beamline,
+  type BeamlineFile,
+  INVENTORY,
+  type InventoryDevice,
+} from '../../providers/inventory/types.js';
 import { type DeviceTypes, keyPvsOf } from './device-types.js';
 import type { Directories } from './directories.js';
 import type { SourceNeeds } from './sources.js';
@@ -87,7 +92,8 @@ export class BeamlineList {
       next_offset: next,
       truncated: `Devices ${offset + 1} to ${next} of ${entries.length}. Pass offset=${next} for more, or filter.`,
     };
-    if (notes.length > MAX_NOTES) notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more notes.`);
+    if (notes.length > MAX_NOTES)
+      notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more notes.`);
     return { source, device_count: entries.length, ...rest, notes: notes[0] ? notes : undefined, devices };
   }
 
@@ -95,7 +101,8 @@ export class BeamlineList {
     const { sources } = this.directories;
     const fromYaml = async (): Promise<Selection> =>
       this.filter(await configured(this.needs.inventory, INVENTORY).read(read, query), query);
-    if (query.workspace && !sources.usesHub) throw invalid('workspace needs INVENTORY_BACKEND=knowledge_hub.');
+    if (query.workspace && !sources.usesHub)
+      throw invalid('workspace needs INVENTORY_BACKEND=knowledge_hub.');
     if (!sources.usesHub || (query.repo ?? query.path ?? query.ref)) return fromYaml();
 
     const fromHub = await this.filter(await sources.hubBeamline(query.workspace, read), query);
@@ -106,14 +113,21 @@ export class BeamlineList {
       return { ...yaml, notes: unique([reason, ...fromHub.notes, ...yaml.notes]) };
     } catch (error) {
       read.signal?.throwIfAborted();
-      return { ...fromHub, notes: [...fromHub.notes, `The beamline file could not be read either. ${messageOf(error)}`] };
+      return {
+        ...fromHub,
+        notes: [...fromHub.notes, `The beamline file could not be read either. ${messageOf(error)}`],
+      };
     }
   }
 
-  private async filter(beamline: Beamline, { query, devgroup, devfunc, zone }: BeamlineQuery): Promise<Selection> {
+  private async filter(
+    beamline: Beamline,
+    { query, devgroup, devfunc, zone }: BeamlineQuery,
+  ): Promise<Selection> {
     const notes = [...beamline.notes];
     const ranking = query ? await (await this.directories.catalogOf(beamline)).search(query) : undefined;
-    if (ranking?.items[0] && !ranking.fitsAllWords) notes.push('No device fits every word; these fit the most.');
+    if (ranking?.items[0] && !ranking.fitsAllWords)
+      notes.push('No device fits every word; these fit the most.');
     const matching = (ranking?.items.flatMap(({ from }) => from.entry ?? []) ?? beamline.devices).filter(
       (entry) =>
         (!devgroup || entry.devgroup === devgroup) &&
@@ -129,7 +143,11 @@ export class BeamlineList {
       ...unknownValue(beamline, 'devfunc', devfunc),
       ...unknownValue(beamline, 'zones', zone),
     );
-    return { source: beamline.source, entries: matching.filter((entry) => query || !entry.isWholeIoc), notes };
+    return {
+      source: beamline.source,
+      entries: matching.filter((entry) => query || !entry.isWholeIoc),
+      notes,
+    };
   }
 
   private shown(entry: InventoryDevice): BeamlineDevice {

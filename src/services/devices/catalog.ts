@@ -33,7 +33,9 @@ export class Catalog {
     const namesakes = groupBy(devices, ({ name }) => name);
     // A name that was only taken from PV names, and that repeats, says too little.
     this.devices = devices.map((device) =>
-      device.from.prefix && namesakes.get(device.name)?.length !== 1 ? { ...device, name: device.from.prefix } : device,
+      device.from.prefix && namesakes.get(device.name)?.length !== 1
+        ? { ...device, name: device.from.prefix }
+        : device,
     );
   }
 
@@ -56,7 +58,10 @@ export class Catalog {
   async search(text: string): Promise<Ranking<KnownDevice>> {
     const [spelled, described] = await Promise.all([this.spelled(text), this.described(text)]);
     if (spelled.length === 0) return described;
-    return { items: unique([...spelled, ...(described.fitsAllWords ? described.items : [])]), fitsAllWords: true };
+    return {
+      items: unique([...spelled, ...(described.fitsAllWords ? described.items : [])]),
+      fitsAllWords: true,
+    };
   }
 
   /** Each word may fit the PV's device or its own signal: "linac quad current". */
@@ -87,7 +92,9 @@ function describe(device: KnownDevice): string {
 
 /** In the order of its `pvs`. A device that only the inventory knows has its type's PVs. */
 function channelsOf({ from, pvs }: KnownDevice): Channel[] {
-  return from.channels.length > 0 ? from.channels : pvs.map(({ name }) => ({ name, properties: NOT_IN_CHANNELFINDER, tags: [] }));
+  return from.channels.length > 0
+    ? from.channels
+    : pvs.map(({ name }) => ({ name, properties: NOT_IN_CHANNELFINDER, tags: [] }));
 }
 
 async function tabulatePvs(devices: readonly KnownDevice[]): Promise<PvTable> {

@@ -31,7 +31,9 @@ export class ChannelService implements Channels {
   async matching(pattern: string, limit: number, call: ReadOptions): ReturnType<Channels['matching']> {
     const globs = expandAlternatives(pattern);
     if (globs.some((glob) => /^[*?:]*$/.test(glob))) {
-      throw invalid(`"${pattern}" would match every PV. Give part of the name too, as in LINAC:*:CURRENT_RB.`);
+      throw invalid(
+        `"${pattern}" would match every PV. Give part of the name too, as in LINAC:*:CURRENT_RB.`,
+      );
     }
     const { channels, truncated } = await this.find({ names: globs, byLevel: true }, limit, call);
     const names = channels.map(({ name }) => name);
@@ -65,7 +67,12 @@ export class ChannelService implements Channels {
     );
   }
 
-  private async findByText(text: string, filter: ChannelQuery, limit: number, read: ReadOptions): Promise<Found> {
+  private async findByText(
+    text: string,
+    filter: ChannelQuery,
+    limit: number,
+    read: ReadOptions,
+  ): Promise<Found> {
     if (this.needs.channelFinder && isPlain(text)) {
       // Whole segments come first, so that QF1 is not crowded out by QF10 to QF19.
       const spellings = spellingsOf(text);
@@ -77,7 +84,12 @@ export class ChannelService implements Channels {
     return this.findByWords(text, filter, limit, read);
   }
 
-  private async findByWords(text: string, filter: ChannelQuery, limit: number, read: ReadOptions): Promise<Found> {
+  private async findByWords(
+    text: string,
+    filter: ChannelQuery,
+    limit: number,
+    read: ReadOptions,
+  ): Promise<Found> {
     const { catalog, gaps, failures } = await this.directories.everything({ read, patient: true });
     const { items, fitsAllWords } = await catalog.searchPvs(text);
     const channels = items.filter(matcherOf(filter));
@@ -94,7 +106,11 @@ export class ChannelService implements Channels {
   }
 
   /** ChannelFinder answers a misspelt tag or property with an empty list. */
-  private async checkExists(kind: 'tags' | 'properties', name: string | undefined, read: ReadOptions): Promise<void> {
+  private async checkExists(
+    kind: 'tags' | 'properties',
+    name: string | undefined,
+    read: ReadOptions,
+  ): Promise<void> {
     if (!name) return;
     const known = await this.channelFinder.namesOf(kind, read);
     const pattern = globPattern([name]);

@@ -5,25 +5,34 @@ function setOf(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
 }
 
-const WRITES = setOf('sp set setpoint setpt stpt s sel cmd command demand dmd ref req des ctrl ctl target w write ao');
+const WRITES = setOf(
+  'sp set setpoint setpt stpt s sel cmd command demand dmd ref req des ctrl ctl target w write ao',
+);
 /** These are measured, where a plain readback may only echo the setpoint. */
 const MEASURES = setOf('mon meas measured act actual');
 const READS = setOf(`${[...MEASURES].join(' ')} rb rbv rbk rdbk rdbck rbck readback read rd r get sts ai`);
-const QUANTITIES = setOf(`i cur curr current v volt voltage b field k kl p pres press pressure t temp temperature
+const QUANTITIES =
+  setOf(`i cur curr current v volt voltage b field k kl p pres press pressure t temp temperature
   pos position x y z gap angle phase phas amp ampl amplitude freq frequency power flow level speed charge energy
   intensity rate value val hv`);
-const STATES = setOf(`state status stat sta on off onoff pwr enable enabled enbl mode opmode local remote locrem
+const STATES =
+  setOf(`state status stat sta on off onoff pwr enable enabled enbl mode opmode local remote locrem
   ready rdy standby switch acquire`);
-const COMMANDS = setOf('reset rst clear clr ack stop abort kill home start go proc exec init reboot open close');
+const COMMANDS = setOf(
+  'reset rst clear clr ack stop abort kill home start go proc exec init reboot open close',
+);
 /** They make a PV a setting of its subject, or a remark on it: `ILK_MASK`, `CURRENT_MAX`. */
-const QUALIFIERS = setOf(`limit lim max min threshold thresh thr tol tolerance mask bypass count cnt counter delay
+const QUALIFIERS =
+  setOf(`limit lim max min threshold thresh thr tol tolerance mask bypass count cnt counter delay
   time desc egu label labels msg message name history offset`);
-const INTERLOCK = /intlk|intlck|ilck|itlk|(?<!m)ilk|interlock|(?<!de)fault|flt$|(?<!s)trip(?!l)|^fail|quench|^over(?:temp|cur|volt|heat|load)/;
+const INTERLOCK =
+  /intlk|intlck|ilck|itlk|(?<!m)ilk|interlock|(?<!de)fault|flt$|(?<!s)trip(?!l)|^fail|quench|^over(?:temp|cur|volt|heat|load)/;
 const INTERLOCK_SETTINGS = setOf('enable enabled enbl disable level');
 const RESET = /(?<!p)reset|\b(?:rst|clear|clr|ack)\b/;
 const HEARTBEAT = /heart ?beat|\b(?:hb|hbt|alive|keepalive|watchdog)\b/;
 /** Parts of a device, which some sites give a segment of their own. */
-const PARTS = /^(?:water|cooling|door|ps|psu|output|out|sum|(?:stats|proc|roi|image|pva|over|tiff|hdf|stream)\d?)$/;
+const PARTS =
+  /^(?:water|cooling|door|ps|psu|output|out|sum|(?:stats|proc|roi|image|pva|over|tiff|hdf|stream)\d?)$/;
 const SAME_THING = new Map([
   ...['i', 'cur', 'curr'].map((word) => [word, 'current'] as const),
   ...['v', 'volt'].map((word) => [word, 'voltage'] as const),
@@ -42,7 +51,9 @@ export interface Signal {
 /** The words of a signal: `PwrState-Sts`, `CURRENT_SP`, `ISet`, `SETI` and `BDES` all come apart. */
 export function wordsOf(signal: string): string[] {
   const spaced = signal.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, '$1$2 ').toLowerCase();
-  const joined = spaced.replace(/\bset point\b|\bread back\b|\binter lock\b/g, (words) => words.replace(' ', ''));
+  const joined = spaced.replace(/\bset point\b|\bread back\b|\binter lock\b/g, (words) =>
+    words.replace(' ', ''),
+  );
   return (joined.match(/[a-z]+|\d+/g) ?? []).flatMap(splitRunTogether);
 }
 
@@ -76,7 +87,8 @@ export function readSignal(signal: string, recordType = ''): Signal {
   const isWritten = marker < 0 ? isOutput : WRITES.has(markerWord);
   const subject = rest.map((word) => SAME_THING.get(word) ?? word).join('_');
   return {
-    role: recordType === 'motor' ? 'motor' : roleOfWords(rest, { markerWord, isWritten, isState, recordType }),
+    role:
+      recordType === 'motor' ? 'motor' : roleOfWords(rest, { markerWord, isWritten, isState, recordType }),
     subject: isState && !subject ? 'state' : subject,
     isMarked: marker >= 0 || recordType !== '',
     isMeasured: MEASURES.has(markerWord),
@@ -100,7 +112,10 @@ interface Marks {
   recordType: string;
 }
 
-function roleOfWords(words: readonly string[], { markerWord, isWritten, isState, recordType }: Marks): PvRole {
+function roleOfWords(
+  words: readonly string[],
+  { markerWord, isWritten, isState, recordType }: Marks,
+): PvRole {
   const has = (set: ReadonlySet<string>): boolean => words.some((word) => set.has(word));
   const isRead = !isWritten && (markerWord !== '' || /^(?:ai|bi|mbbi|longin|int64in)$/.test(recordType));
   if (has(QUALIFIERS)) return 'other';
@@ -123,7 +138,9 @@ function roleOfWords(words: readonly string[], { markerWord, isWritten, isState,
 /** True when `text` only says what is measured or set, and so names no device. */
 export function isSignal(text: string): boolean {
   const words = wordsOf(text);
-  return PARTS.test(text.toLowerCase()) || (words.length > 0 && words.every((w) => isKnown(w) || PARTS.test(w)));
+  return (
+    PARTS.test(text.toLowerCase()) || (words.length > 0 && words.every((w) => isKnown(w) || PARTS.test(w)))
+  );
 }
 
 /** The part of a PV's name that stands for its device, when no directory says. */

@@ -16,7 +16,9 @@ const deviceType = z.strictObject({
 });
 
 /** The `device_types` section of the site file. */
-export const deviceTypesSchema = z.preprocess((value) => value ?? {}, z.record(z.string(), deviceType)).default({});
+export const deviceTypesSchema = z
+  .preprocess((value) => value ?? {}, z.record(z.string(), deviceType))
+  .default({});
 
 export type SiteDeviceTypes = z.output<typeof deviceTypesSchema>;
 

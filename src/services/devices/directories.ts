@@ -36,8 +36,6 @@ export interface Asking {
 }
 
 export class Directories {
-  /** Those that timed out and have not answered since. */
-  private readonly silent = new Set<DirectoryName>();
   private readonly catalogs = new WeakMap<readonly Channel[], WeakMap<InventoryIndex, Promise<Catalog>>>();
 
   constructor(
@@ -80,7 +78,9 @@ export class Directories {
 
   /** True when a directory that was given up on has answered after all. */
   hasLateAnswer(gaps: readonly DirectoryGap[]): boolean {
-    return gaps.some(({ directory, failure }) => failure === 'timeout' && !this.silent.has(directory));
+    return gaps.some(
+      ({ directory, failure }) => failure === 'timeout' && !this.sources.silent.has(directory),
+    );
   }
 
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
@@ -98,19 +98,16 @@ export class Directories {
     load: (read: ReadOptions) => Promise<Answer>,
   ): Promise<Answer | undefined> {
     if (!this.sources.directories.includes(directory) || failures.has(directory)) return undefined;
-    const waitMs = this.silent.has(directory) ? SECOND_WAIT_MS : FIRST_WAIT_MS;
+    const waitMs = this.sources.silent.has(directory) ? SECOND_WAIT_MS : FIRST_WAIT_MS;
     try {
-      const work = load(read).then((answer) => {
-        this.silent.delete(directory);
-        return answer;
-      });
+      const work = load(read);
       const answer = await (patient ? work : within(waitMs, work));
       if (answer !== TIMED_OUT) return answer;
       const backend = BACKENDS[directory];
       throw new BackendError(backend, 'timeout', `${backend.label} did not answer within ${waitMs} ms.`);
     } catch (error) {
       read.signal?.throwIfAborted();
-      if (failureOf(error) === 'timeout') this.silent.add(directory);
+      if (failureOf(error) === 'timeout') this.sources.silent.add(directory);
       failures.set(directory, error);
       return undefined;
     }

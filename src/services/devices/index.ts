@@ -10,6 +10,7 @@ import { DeviceTypes, type SiteDeviceTypes } from './device-types.js';
 import { Directories, noDirectory, throwAnyFailure } from './directories.js';
 import { onIoc, withoutStoppedTwins } from './matching.js';
 import { Prober } from './probe.js';
+import { DeviceReports } from './reports.js';
 import { Resolver } from './resolver.js';
 import { iocNamesFor, type SourceNeeds, Sources } from './sources.js';
 import type { Channels, DeviceList, DeviceSelection, Devices } from './types.js';
@@ -18,6 +19,7 @@ export interface DeviceServices {
   devices: Devices;
   channels: Channels;
   beamlineList: BeamlineList;
+  deviceReports: DeviceReports;
 }
 
 interface Needs extends SourceNeeds {
@@ -60,12 +62,12 @@ export function createDeviceServices(needs: Needs): DeviceServices {
     devices: {
       directories: sources.directories,
       resolve: (name, read) => resolver.resolve(name, read),
-      resolvePatiently: (name, read) => resolver.resolvePatiently(name, read),
       resolveExactly: (name, read) => resolver.resolveExactly(name, read),
       all,
       onIoc: devicesOfIoc,
       iocs,
     },
+    deviceReports: new DeviceReports(resolver, sources.directories.length > 0),
     channels: new ChannelService(needs, directories),
     beamlineList: new BeamlineList(needs, directories, types),
   };
@@ -77,7 +79,8 @@ function select(devices: KnownDevice[], { zone, glob, ioc }: DeviceSelection): K
   if (!glob) return onThatIoc;
   const pattern = globPattern(expandAlternatives(glob));
   return onThatIoc.filter(
-    ({ name, prefix = name, pvs }) => pattern.test(name) || pattern.test(prefix) || pvs.some((pv) => pattern.test(pv.name)),
+    ({ name, prefix = name, pvs }) =>
+      pattern.test(name) || pattern.test(prefix) || pvs.some((pv) => pattern.test(pv.name)),
   );
 }
 
@@ -88,6 +91,9 @@ function inZone(devices: KnownDevice[], zone: string): KnownDevice[] {
   // A device of every zone belongs to those that exist, and so a misspelt zone selects nothing.
   if (!devices.some(isNamed)) return devices.filter(isImplied);
   return devices.filter(
-    (device) => isNamed(device) || device.zones.includes(EVERY_ZONE) || (device.zones.length === 0 && isImplied(device)),
+    (device) =>
+      isNamed(device) ||
+      device.zones.includes(EVERY_ZONE) ||
+      (device.zones.length === 0 && isImplied(device)),
   );
 }

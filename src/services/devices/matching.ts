@@ -24,7 +24,9 @@ export class Matcher {
 
   static async of(name: string, answers: Answers): Promise<Matcher> {
     const { inventory, channels, assembler } = answers;
-    const entries = unique([inventory.named(name), ...iocNamesFor(name).map((ioc) => inventory.onIoc(ioc))].flat());
+    const entries = unique(
+      [inventory.named(name), ...iocNamesFor(name).map((ioc) => inventory.onIoc(ioc))].flat(),
+    );
     return new Matcher(name, answers, await assembler.devices(channels, entries));
   }
 
@@ -35,7 +37,9 @@ export class Matcher {
       ({ from, aliases }) =>
         from.label?.toLowerCase().endsWith(`:${this.lowerName}`) ||
         aliases.some((alias) => alias.toLowerCase() === this.lowerName) ||
-        (from.entry && !(from.label && from.entry.isWholeIoc) && namesOf(from.entry).includes(this.lowerName)),
+        (from.entry &&
+          !(from.label && from.entry.isWholeIoc) &&
+          namesOf(from.entry).includes(this.lowerName)),
     );
     const found = withoutStoppedTwins(labelled.length > 0 ? labelled : named);
     const inSameCase = found.filter(({ name }) => name === this.name);
@@ -58,21 +62,28 @@ export class Matcher {
     const edge = `[${separators}]`;
     const upToSegment = new RegExp(`^(?:.*?${edge})??${escapeRegExp(this.name)}(?=${edge}|$)`, 'i');
     const { channels, inventory, assembler } = this.answers;
-    const deviceOfPv = new Map(this.devices.flatMap((device) => device.pvs.map(({ name }) => [name, device])));
+    const deviceOfPv = new Map(
+      this.devices.flatMap((device) => device.pvs.map(({ name }) => [name, device])),
+    );
     const byHead = groupBy(channels, ({ name }) => upToSegment.exec(name)?.[0]);
 
     const found = [...byHead].flatMap(([head, under]) => {
       if (head === undefined) return [];
       const owners = unique(under.flatMap(({ name }) => deviceOfPv.get(name) ?? []));
-      const isWithinOne = owners.length === 1 && !owners[0]?.from.entry?.isWholeIoc && owners[0]?.prefix?.startsWith(head);
+      const isWithinOne =
+        owners.length === 1 && !owners[0]?.from.entry?.isWholeIoc && owners[0]?.prefix?.startsWith(head);
       if (isWithinOne || owners.some(isListed) || !this.headsOneDevice(head, under)) return owners;
-      return isSignal(this.name) && head !== prefixOf(under[0]?.name ?? '') ? [] : assembler.device({ prefix: head, channels: under });
+      return isSignal(this.name) && head !== prefixOf(under[0]?.name ?? '')
+        ? []
+        : assembler.device({ prefix: head, channels: under });
     });
     const taken = new Set(found.map(({ from }) => from.entry));
     const entries = inventory.entries
       .filter((entry) => entry.prefix && upToSegment.test(entry.prefix) && !taken.has(entry))
       .slice(0, MAX_ENTRIES_FOR_A_SEGMENT);
-    return withoutStoppedTwins(unique([...found, ...entries.map((entry) => assembler.device({ entry, channels: [] }))]));
+    return withoutStoppedTwins(
+      unique([...found, ...entries.map((entry) => assembler.device({ entry, channels: [] }))]),
+    );
   }
 
   /** An IOC's or pod's name. Its housekeeping PVs do not count as a device beside the listed ones. */
@@ -83,7 +94,9 @@ export class Matcher {
 
   /** `SR:QF12` heads one device even as `SR:QF12:PS:I` and `SR:QF12:COIL:T`, but `SR01` does not as `SR01:QF12:I`. */
   private headsOneDevice(head: string, channels: readonly Channel[]): boolean {
-    const below = channels.map(({ name, properties }) => prefixOf(name, properties.recordType).slice(head.length));
+    const below = channels.map(({ name, properties }) =>
+      prefixOf(name, properties.recordType).slice(head.length),
+    );
     return below.includes('') || (/\d/.test(this.name) && !below.some((part) => /\d/.test(part)));
   }
 }
@@ -96,7 +109,9 @@ export function isListed({ from }: KnownDevice): boolean {
 /** @param name of the IOC, or else of its pod */
 export function onIoc(devices: readonly KnownDevice[], name: string): KnownDevice[] {
   const isOn = (iocName: string) => (device: KnownDevice) =>
-    [device.ioc?.name, device.podName, device.properties.iocName].some((own) => own?.toLowerCase() === iocName);
+    [device.ioc?.name, device.podName, device.properties.iocName].some(
+      (own) => own?.toLowerCase() === iocName,
+    );
   const lists = iocNamesFor(name.toLowerCase()).map((iocName) => devices.filter(isOn(iocName)));
   return lists.find((list) => list.length > 0) ?? [];
 }

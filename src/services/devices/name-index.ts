@@ -22,8 +22,14 @@ export class NameIndex<Item extends Device> {
   static async of<Item extends Device>(devices: readonly Item[]): Promise<NameIndex<Item>> {
     const index = new NameIndex<Item>();
     await inSlices(devices, (device) => {
-      const spellings = spellingsOf(device).map(tokensOf).filter((tokens) => tokens.length > 0);
-      file(index.byCharacters, spellings.map((tokens) => tokens.join('')), device);
+      const spellings = spellingsOf(device)
+        .map(tokensOf)
+        .filter((tokens) => tokens.length > 0);
+      file(
+        index.byCharacters,
+        spellings.map((tokens) => tokens.join('')),
+        device,
+      );
       file(index.byNumbers, spellings.map(numericKey), device);
     });
     return index;

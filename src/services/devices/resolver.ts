@@ -37,10 +37,12 @@ export class Resolver {
   async resolve(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
     const asking = { read, patient: false };
     const first = await this.find(asked, asking);
-    const isWorthRetrying = first.matchedBy === 'nothing' && this.directories.hasLateAnswer(first.answers.gaps);
+    const isWorthRetrying =
+      first.matchedBy === 'nothing' && this.directories.hasLateAnswer(first.answers.gaps);
     return resolved(isWorthRetrying ? await this.find(asked, asking) : first);
   }
 
+  /** Like `resolve`, but rather than give up it waits out a slow directory, or throws its failure. */
   async resolvePatiently(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
     let match = await this.find(asked, { read, patient: false });
     if (match.matchedBy === 'nothing' && match.answers.gaps.some(({ failure }) => failure === 'timeout')) {
@@ -56,10 +58,19 @@ export class Resolver {
     const matcher = await this.matcherFor(name, asking);
     throwAnyFailure(matcher.answers);
     const [gap] = matcher.answers.gaps;
-    if (gap) throw new ArgusError('provider_unavailable', `"${name}" cannot be looked up for certain. ${gap.message}`);
-    const device = onlyOne(name, matcher.byName()) ?? onlyOne(name, matcher.bySegment(':').filter(endsWith(name)));
+    if (gap)
+      throw new ArgusError(
+        'provider_unavailable',
+        `"${name}" cannot be looked up for certain. ${gap.message}`,
+      );
+    const device =
+      onlyOne(name, matcher.byName()) ?? onlyOne(name, matcher.bySegment(':').filter(endsWith(name)));
     if (device) {
-      const match = await this.completed(name, { device, matchedBy: 'name', answers: matcher.answers }, asking);
+      const match = await this.completed(
+        name,
+        { device, matchedBy: 'name', answers: matcher.answers },
+        asking,
+      );
       throwAnyFailure(match.answers);
       return match.device;
     }
@@ -90,7 +101,8 @@ export class Resolver {
     if (channel) {
       const parent = channel.properties.device || prefixOf(channel.name, channel.properties.recordType);
       const siblings = await this.matcherFor(parent, asking);
-      const hasIt = ({ from }: KnownDevice): boolean => from.channels.some((one) => one.name === channel.name);
+      const hasIt = ({ from }: KnownDevice): boolean =>
+        from.channels.some((one) => one.name === channel.name);
       const device = siblings.devices.find(hasIt) ?? matcher.devices.find(hasIt);
       if (device) return { device, matchedBy: 'pv', answers: siblings.answers, pv: channel.name };
     }
@@ -98,9 +110,11 @@ export class Resolver {
     // Dashes and underscores also part segments, but a bare number between them names nothing.
     const loosely = (): KnownDevice[] => (/^\p{L}/u.test(name) ? matcher.bySegment(':{}_.-') : []);
     const onIoc = matcher.byIoc();
-    const bySegment = onlyOne(name, matcher.bySegment(':')) ?? (onIoc[0] ? undefined : onlyOne(name, loosely()));
+    const bySegment =
+      onlyOne(name, matcher.bySegment(':')) ?? (onIoc[0] ? undefined : onlyOne(name, loosely()));
     const device = bySegment ?? onlyOne(name, onIoc);
-    if (device) return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
+    if (device)
+      return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
     return isPvName(name) ? this.findOwnerOfUnlistedPv(name, asking) : undefined;
   }
 
@@ -112,7 +126,9 @@ export class Resolver {
     const { devices, answers } = await this.matcherFor(parent, asking);
     const ofEntry = entry && answers.assembler.device({ entry, channels: [] });
     const device = devices.find(({ prefix }) => prefix === parent) ?? ofEntry;
-    return device && (isListed(device) || namesSignal(pv)) ? { device, matchedBy: 'pv', answers, pv } : undefined;
+    return device && (isListed(device) || namesSignal(pv))
+      ? { device, matchedBy: 'pv', answers, pv }
+      : undefined;
   }
 
   /** An entry that was found by its alias or its IOC still lacks the channels under its prefix. */
@@ -147,7 +163,12 @@ export class Resolver {
   }
 
   /** Tries the name as a PV and as a prefix, and the name of a signal as one of several. */
-  private async probe(name: string, answers: Answers, read: ReadOptions, patient: boolean): Promise<Match | undefined> {
+  private async probe(
+    name: string,
+    answers: Answers,
+    read: ReadOptions,
+    patient: boolean,
+  ): Promise<Match | undefined> {
     const isOfSignal = namesSignal(name);
     const prefixes = isOfSignal ? [prefixOf(name)] : unique([name, name.toUpperCase()]);
     const pvs = await this.prober.pvsAt(prefixes, read, { patient, also: name });
@@ -157,7 +178,12 @@ export class Resolver {
     return { device, matchedBy: 'probe', answers, pv: isOfSignal ? name : undefined };
   }
 
-  private unlisted(name: string, prefix: string, pvs: readonly string[], { assembler }: Answers): KnownDevice {
+  private unlisted(
+    name: string,
+    prefix: string,
+    pvs: readonly string[],
+    { assembler }: Answers,
+  ): KnownDevice {
     return this.withPvs({ ...assembler.device({ prefix, channels: [] }), name, pvs: [] }, pvs);
   }
 
@@ -180,8 +206,13 @@ export class Resolver {
   private notFound(name: string, nearest: readonly KnownDevice[], advice = ''): ArgusError {
     this.directories.sources.forget(name);
     const candidates = distinctNames(nearest);
-    const hint = candidates.length > 0 ? `Did you mean ${listed(candidates, 3)}?` : 'Try search_pvs or list_beamline_devices.';
-    return new ArgusError('device_not_found', `No device is called "${name}". ${hint} ${advice}`.trim(), { candidates });
+    const hint =
+      candidates.length > 0
+        ? `Did you mean ${listed(candidates, 3)}?`
+        : 'Try search_pvs or list_beamline_devices.';
+    return new ArgusError('device_not_found', `No device is called "${name}". ${hint} ${advice}`.trim(), {
+      candidates,
+    });
   }
 }
 
@@ -195,9 +226,13 @@ function resolved({ device, matchedBy, answers, pv, candidates }: Match): Resolv
 function onlyOne(name: string, devices: readonly KnownDevice[]): KnownDevice | undefined {
   if (devices.length <= 1) return devices[0];
   const names = distinctNames(devices);
-  throw new ArgusError('device_not_found', `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`, {
-    candidates: names.slice(0, MAX_CANDIDATES),
-  });
+  throw new ArgusError(
+    'device_not_found',
+    `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`,
+    {
+      candidates: names.slice(0, MAX_CANDIDATES),
+    },
+  );
 }
 
 function endsWith(name: string): (device: Device) => boolean {

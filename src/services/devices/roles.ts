@@ -95,7 +95,8 @@ function signalOf({ name, recordType }: ListedPv, { prefix, own }: Typing): Sign
   const base = prefix && name.startsWith(prefix) ? prefix : prefixOf(name, recordType);
   const text = name.slice(base.length);
   const [ending, role] = own.flatMap(({ endings }) => endings).find(([end]) => name.endsWith(end)) ?? [];
-  if (ending && role) return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
+  if (ending && role)
+    return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
 
   const key = `${recordType} ${text}`;
   const signal = signals.get(key) ?? readSignal(text, recordType);
@@ -123,7 +124,9 @@ function pairsAmong(siblings: readonly Reading[], { own }: Typing): PvPair[] {
     const readback = readbacks.find(({ isMeasured }) => isMeasured) ?? readbacks[0];
     if (!setpoint || !readback) return [];
     // Another type's tolerance is for other hardware.
-    const ofOwnType = own.flatMap(({ pvs }) => pvs).filter((pv) => pv === readback.keyPv || pv === setpoint.keyPv);
+    const ofOwnType = own
+      .flatMap(({ pvs }) => pvs)
+      .filter((pv) => pv === readback.keyPv || pv === setpoint.keyPv);
     const tolerance = ofOwnType.find((pv) => pv.tolerance !== undefined)?.tolerance;
     return { kind, setpoint: setpoint.pv.name, readback: readback.pv.name, tolerance };
   });

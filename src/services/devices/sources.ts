@@ -44,6 +44,8 @@ export function iocNamesFor(name: string): string[] {
 export class Sources {
   readonly usesHub: boolean;
   readonly directories: DirectoryName[] = [];
+  /** Those that timed out and have not answered since. What comes from a cache is no answer. */
+  readonly silent = new Set<DirectoryName>();
   private readonly lookups: Cache<ChannelList>;
   private readonly whole: Cache<ChannelList>;
   private longRead?: Promise<ChannelList>;
@@ -62,8 +64,10 @@ export class Sources {
   async beamline(read: ReadOptions): Promise<Beamline> {
     const fromHub = this.usesHub ? await this.hubBeamline(undefined, read) : undefined;
     const isEmpty = fromHub?.complete && fromHub.devices.length === 0;
-    if (fromHub && !(isEmpty && this.needs.inventory)) return fromHub;
-    return configured(this.needs.inventory, INVENTORY).read(read);
+    const isUsable = fromHub && !(isEmpty && this.needs.inventory);
+    const beamline = isUsable ? fromHub : await configured(this.needs.inventory, INVENTORY).read(read);
+    this.silent.delete('inventory');
+    return beamline;
   }
 
   async hubBeamline(workspace: string | undefined, read: ReadOptions): Promise<Beamline> {
@@ -73,7 +77,9 @@ export class Sources {
   /** The channels that `name` could stand for, as a device, a part of their names or an IOC. */
   channelsFor(name: string, read: ReadOptions): Promise<ChannelList> {
     const spellings = spellingsOf(name);
-    const queries: ChannelQuery[] = [{ property: { name: 'device', values: spellings.map((text) => `*${text}`) } }];
+    const queries: ChannelQuery[] = [
+      { property: { name: 'device', values: spellings.map((text) => `*${text}`) } },
+    ];
     if (isPlain(name)) {
       const names = spellings.flatMap((text) => SEGMENT_ENDS.map((end) => `*${text}${end}`));
       queries.push({ names }, iocQuery(name));
@@ -92,11 +98,10 @@ export class Sources {
 
   /** Callers share one long read, but only after a short one has shown that the service answers. */
   allChannels(read: ReadOptions): Promise<ChannelList> {
-    const channelFinder = configured(this.needs.channelFinder, CHANNELFINDER);
     return this.whole.get('', read, async (signal) => {
-      const start = await channelFinder.find({}, SMALL_DIRECTORY, { signal, fresh: read.fresh });
+      const start = await this.find({}, SMALL_DIRECTORY, { signal, fresh: read.fresh });
       if (!start.truncated) return start;
-      this.longRead ??= channelFinder.find({}, MAX_CHANNELS, { signal: this.closing.signal }).finally(() => {
+      this.longRead ??= this.find({}, MAX_CHANNELS, { signal: this.closing.signal }).finally(() => {
         this.longRead = undefined;
       });
       return this.longRead;
@@ -107,11 +112,16 @@ export class Sources {
     this.closing.abort();
   }
 
+  private async find(query: ChannelQuery, limit: number, read: ReadOptions): Promise<ChannelList> {
+    const list = await configured(this.needs.channelFinder, CHANNELFINDER).find(query, limit, read);
+    this.silent.delete('channelfinder');
+    return list;
+  }
+
   private findAny(key: string, queries: readonly ChannelQuery[], read: ReadOptions): Promise<ChannelList> {
-    const channelFinder = configured(this.needs.channelFinder, CHANNELFINDER);
     return this.lookups.get(key, read, async (signal) => {
       const lists = await Promise.all(
-        queries.map((query) => channelFinder.find(query, MAX_CHANNELS_FOR_A_NAME, { signal, fresh: read.fresh })),
+        queries.map((query) => this.find(query, MAX_CHANNELS_FOR_A_NAME, { signal, fresh: read.fresh })),
       );
       const { channels, truncated } = joined(lists);
       return { channels: channels.sort((a, b) => (a.name < b.name ? -1 : 1)), truncated };

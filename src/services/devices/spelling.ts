@@ -15,11 +15,16 @@ const SPOKEN_PUNCTUATION = /\b(?:dash|hyphen|minus|colon|underscore|dot|slash|nu
 
 /** Runs of letters and runs of digits, in lower case. */
 export function tokensOf(text: string): string[] {
-  return text.normalize('NFKC').toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
+  return (
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/\p{L}+|\d+/gu) ?? []
+  );
 }
 
-export function isNumber(token: string | undefined): token is string {
-  return token !== undefined && /^\d/.test(token);
+export function isNumber(token: string): boolean {
+  return /^\d/.test(token);
 }
 
 export function withoutLeadingZeros(token: string): string {
@@ -51,7 +56,11 @@ export function spokenTokensOf(text: string): string[] {
 
 /** "one two" may well be 12. */
 export function withNumbersJoined(tokens: readonly string[]): string[] {
-  return tokens.join(' ').replace(/(?<=\d) (?=\d)/g, '').split(' ').filter(Boolean);
+  return tokens
+    .join(' ')
+    .replace(/(?<=\d) (?=\d)/g, '')
+    .split(' ')
+    .filter(Boolean);
 }
 
 /** The same for QF03 and "qf 3", but not for Q1-2 and Q12. */

@@ -120,8 +120,6 @@ export interface Devices {
    * knows the name. A hung directory costs 1 s, and 150 ms the next time; a probe costs up to 1 s.
    */
   resolve(name: string, call: ReadOptions): Promise<ResolvedDevice>;
-  /** Like `resolve`, but rather than give up it waits out a slow directory, or throws its failure. */
-  resolvePatiently(name: string, call: ReadOptions): Promise<ResolvedDevice>;
   /** For writes: a directory's own name or alias, in any case. A failing directory is an error. */
   resolveExactly(name: string, call: ReadOptions): Promise<Device>;
   /**

@@ -7,9 +7,13 @@ import { createVocabulary } from './vocabulary.js';
 
 const MAX_WORDS = 16;
 const FILLERS = new Set(
-  'a an the of in on at for to and with from is are all any what which show me find list device devices pv pvs'.split(' '),
+  'a an the of in on at for to and with from is are all any what which show me find list device devices pv pvs'.split(
+    ' ',
+  ),
 );
-const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth'.split(' ');
+const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth'.split(
+  ' ',
+);
 const WEIGHTS = { same: 1, concept: 0.9, start: 0.6, typo: 0.5 };
 
 /** A word, or a word with the number that follows it: "quad 3" fits QF3 better than a quad in sector 3. */
@@ -27,11 +31,14 @@ export interface Question {
 export function parseQuestion(text: string): Question {
   const tokens = withNumbersJoined(spokenTokensOf(text.replace(/\b(\d+)(?:st|nd|rd|th)\b/gi, ' ')));
   // Letters that are said one by one make one word.
-  const words = tokens.join(' ').replace(/(?<=\b[a-z]) (?=[a-z]\b)/g, '').split(' ');
+  const words = tokens
+    .join(' ')
+    .replace(/(?<=\b[a-z]) (?=[a-z]\b)/g, '')
+    .split(' ');
   const phrases: Phrase[] = [];
   let ordinal = Number(/\b(\d+)(?:st|nd|rd|th)\b/i.exec(text)?.[1]) || undefined;
   for (const [index, word] of words.slice(0, MAX_WORDS).entries()) {
-    const next = words[index + 1];
+    const next = words[index + 1] ?? '';
     if (word === 'last' || ORDINALS.includes(word)) ordinal = ORDINALS.indexOf(word) + 1 || -1;
     else if (word && !FILLERS.has(word)) {
       phrases.push({ word: withoutLeadingZeros(word) });
@@ -73,7 +80,7 @@ export class WordIndex {
       return tokens.flatMap((token, index) => {
         if (isNumber(token)) return token;
         const terms = kept(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
-        const next = tokens[index + 1];
+        const next = tokens[index + 1] ?? '';
         return isNumber(next) ? [...terms, ...terms.map((term) => term + next)] : terms;
       });
     });
@@ -133,7 +140,10 @@ export function rank<Item extends { name: string }>(
     if (score >= floor) scored.push({ item, score });
   });
   const ranked = scored.sort((a, b) => b.score - a.score).map(({ item }) => item);
-  return { items: ordinal ? withOrdinalFirst(ranked, ordinal) : ranked, fitsAllWords: wordsMatched === wordCount };
+  return {
+    items: ordinal ? withOrdinalFirst(ranked, ordinal) : ranked,
+    fitsAllWords: wordsMatched === wordCount,
+  };
 }
 
 /** "The third quad" is the third along the line, or else the one numbered 3. */
