@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
-import { messageOf } from '../../core/errors.js';
+import { BackendError, messageOf } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 import { shorten } from '../../core/text.js';
 import { NoReplyError, type RestClient, StatusError } from '../http/rest-client.js';
@@ -95,5 +95,5 @@ function answerOf(row: StatusRow | undefined): Omit<ArchiveAnswer, 'pv'> {
 /** The archiver works through the list name by name, so even its error may follow some that it accepted. */
 function mayHaveActed(error: unknown): boolean {
   if (error instanceof NoReplyError) return error.mayHaveArrived;
-  return !(error instanceof StatusError) || error.reply.status >= 500;
+  return error instanceof StatusError ? error.reply.status >= 500 : error instanceof BackendError;
 }

@@ -147,7 +147,9 @@ export class Archive implements History {
     scanAll: () => Promise<All>,
   ): Promise<{ scanned: All; contextOf(one: Scanned): Context }> {
     const asking = new AbortController();
+    const stopAsking = (): void => asking.abort(NO_LONGER_NEEDED);
     const asked = this.archiver.managementStatus(pvs, { ...options, signal: asking.signal }).catch(() => []);
+    options.signal?.addEventListener('abort', stopAsking);
     try {
       const scanned = await scanAll();
       const [statuses, liveLabels] = await Promise.all([
@@ -161,7 +163,8 @@ export class Archive implements History {
       });
       return { scanned, contextOf };
     } finally {
-      asking.abort(NO_LONGER_NEEDED);
+      options.signal?.removeEventListener('abort', stopAsking);
+      stopAsking();
     }
   }
 

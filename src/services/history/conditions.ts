@@ -16,6 +16,7 @@ export interface Condition {
 
 /** Absorbs binary rounding, by which 12.1 would be further than 0.1 from 12. */
 const ROUNDING = 4 * Number.EPSILON;
+const INTEGER = /^-?\d+$/;
 
 /** A PV that is INVALID, NaN or not answering satisfies no condition, not even `not_equals`. */
 export function holds(condition: Condition, result: PvResult): boolean {
@@ -52,7 +53,7 @@ function checkAgainstPv(condition: Condition, pv: PvDescription): void {
   const number = numericTarget(condition);
   if (pv.choices?.length) {
     if (pv.choices.some((label) => isSameText(label, target))) return;
-    if (number !== undefined && number >= 0 && number < pv.choices.length) return;
+    if (number !== undefined && pv.choices[number] !== undefined) return;
     throw invalid(`${pv.name} has no state "${target}". Its states are ${listed(pv.choices, 16)}.`);
   }
   if (textIn(pv) !== undefined) return;
@@ -68,6 +69,9 @@ function isEqual(condition: Condition, reading: PvReading): boolean | undefined 
   const target = numericTarget(condition);
   if (value === undefined || target === undefined) return text === undefined ? undefined : false;
   const { tolerance } = condition;
+  if (!tolerance && typeof reading.value === 'bigint' && INTEGER.test(String(condition.target))) {
+    return reading.value === BigInt(condition.target);
+  }
   // A float record holds only the nearest 32-bit number to what was written.
   if (!tolerance) return value === target || (!Number.isInteger(value) && value === Math.fround(target));
   return Math.abs(value - target) <= tolerance + ROUNDING * Math.abs(target);

@@ -22,7 +22,7 @@ import type { HistoryValue } from './types.js';
 
 const DEFAULT_POINTS = 120;
 /** The rows that fit the usual result size, which compared PVs share. */
-const ROWS_THAT_FIT = { raw: 400, binned: 240 };
+const ROWS_THAT_FIT = { raw: 330, binned: 180 };
 /** Keeps a page within the largest result. A row's time and alarm take about 70 bytes, and a number 25. */
 const PAGE_BYTES = { most: 4_000_000, perRow: 100, perElement: 25 };
 const AROUND_AN_INSTANT_MS = 30 * MINUTE;
@@ -101,7 +101,7 @@ export class HistoryReports {
       question.max_points ?? Math.min(DEFAULT_POINTS, Math.floor(rows / pvs.length));
     const limits = { maxPoints: share(ROWS_THAT_FIT.raw), bins: share(ROWS_THAT_FIT.binned) };
     const series = await eachPv(question, async (pv) => {
-      return seriesOf(await this.archive.trend(pv, window, { ...options, ...limits }), window);
+      return seriesOf(await this.archive.trend(pv, window, { ...options, ...limits }), window, pvs.length);
     });
     return { ...spanOf(window), ...series, viewer_url: this.archive.viewerUrl(pvs, window) };
   }

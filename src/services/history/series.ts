@@ -7,7 +7,8 @@ import { caveatsOf, type EmptyReason, explainEmpty } from './explanations.js';
 import { openingOf } from './gaps.js';
 import type { Gap, HistoryValue, Point, Sample, Trend } from './types.js';
 
-const MAX_SHOWN_GAPS = 20;
+const MAX_SHOWN_GAPS = 24;
+const MAX_ALARM_POINTS = 50;
 
 export type Row = (HistoryValue | HistoryValue[])[];
 
@@ -58,14 +59,16 @@ const CELLS = {
   seen: (point) => point.seen ?? [point.value],
 } satisfies Record<string, (point: Point) => Row[number]>;
 
-export function seriesOf(trend: Trend, window: TimeWindow): Series {
-  const { before, first, last, points, statistics, inAlarm, nonFinite } = trend;
+/** @param sharedBy how many series share one result, and so its lists of alarms and gaps */
+export function seriesOf(trend: Trend, window: TimeWindow, sharedBy: number): Series {
+  const { before, first, last, points, statistics, nonFinite } = trend;
+  const inAlarm = trend.inAlarm.slice(0, MAX_ALARM_POINTS / sharedBy);
   const identity = { pv_name: trend.pv, units: trend.units ?? null };
   const context = {
     ...(before && {
       [openingOf(trend, window) ? 'opening_value' : 'last_known']: shownSample(before),
     }),
-    gaps: shownGaps(trend),
+    gaps: shownGaps(trend, sharedBy),
   };
   if (!first || !last) {
     const { reason, note } = explainEmpty(trend);
@@ -73,8 +76,12 @@ export function seriesOf(trend: Trend, window: TimeWindow): Series {
   }
   const columns = columnsOf(trend);
   const range = statistics && trend.kind !== 'enum' && { min: statistics.min, max: statistics.max };
-  const cuts =
-    trend.gapCount > MAX_SHOWN_GAPS ? ['gaps has the earliest and latest: narrow the window.'] : [];
+  const cuts = [
+    ...(trend.gapCount > context.gaps.length
+      ? ['gaps has the earliest and the latest: narrow the window.']
+      : []),
+    ...(trend.alarmCount > inAlarm.length ? [`alarm_points has the first of ${trend.alarmCount}.`] : []),
+  ];
   return {
     ...identity,
     mode: trend.binned ? 'binned' : 'raw',
@@ -105,8 +112,8 @@ export function shownGap({ start, end, reason, startKnown }: Gap): ShownGap {
   };
 }
 
-export function shownGaps({ gaps }: Trend): ShownGap[] {
-  return endsOf(gaps, MAX_SHOWN_GAPS).map(shownGap);
+export function shownGaps({ gaps }: Trend, sharedBy: number): ShownGap[] {
+  return endsOf(gaps, MAX_SHOWN_GAPS / sharedBy).map(shownGap);
 }
 
 function columnsOf({ binned, kind, points }: Trend): (keyof typeof CELLS)[] {
@@ -120,14 +127,13 @@ function columnsOf({ binned, kind, points }: Trend): (keyof typeof CELLS)[] {
     : ['time', ...value, 'count'];
 }
 
-function describePoints({ binned, sampleCount, points, kind, inAlarm, alarmCount }: Trend): string {
+function describePoints({ binned, sampleCount, points, kind }: Trend): string {
   const samples = counted(sampleCount, 'sample');
-  const alarms = alarmCount > inAlarm.length ? ` alarm_points has the first of ${alarmCount}.` : '';
-  if (!binned) return `All ${samples}; each value holds until the next.${alarms}`;
+  if (!binned) return `All ${samples}; each value holds until the next.`;
   const isDiscrete = kind === 'enum' || kind === 'string';
   const content = isDiscrete
     ? 'value is its last state'
     : `min and max keep every spike${kind === 'waveform' ? ', over all elements' : ''}`;
   const bins = counted(points.length, 'bin');
-  return `${samples} in ${bins}, each timed at its first sample; ${content}. Narrow the window for more detail.${alarms}`;
+  return `${samples} in ${bins}, each timed at its first sample; ${content}. Narrow the window for more detail.`;
 }

@@ -134,23 +134,19 @@ class Bin {
   point(labels: Labels, binned: boolean): Point {
     const { time, kind, count, last, seen } = this;
     const statistics = this.statistics.result();
-    const isAveraged = binned && statistics && !seen;
     const stateLabels = kind === 'enum' ? labels : [];
-    const closing = {
-      time: this.lastTime,
-      value: labelOf(last, stateLabels),
-      ...(kind === 'enum' && { index: Number(last) }),
-    };
+    const value = labelOf(last, stateLabels);
+    const index = kind === 'enum' ? Number(last) : undefined;
     return {
-      ...closing,
       time,
-      ...(isAveraged && { value: roundedWithin(statistics.mean, statistics) }),
+      value: binned && statistics && !seen ? roundedWithin(statistics.mean, statistics) : value,
+      index,
       severity: severityName(this.severity),
       min: statistics?.min ?? null,
       max: statistics?.max ?? null,
       count,
-      ...(count > 1 && { closing }),
-      ...(seen && seen.size > 1 && { seen: [...seen].map((value) => labelOf(value, stateLabels)) }),
+      closing: count > 1 ? { time: this.lastTime, value, index } : undefined,
+      seen: seen && seen.size > 1 ? [...seen].map((state) => labelOf(state, stateLabels)) : undefined,
     };
   }
 }

@@ -31,7 +31,7 @@ export async function pageOf(chart: Chart): Promise<string> {
 <title>ARGUS plot</title>
 </head>
 <body style="margin:0">
-<div id="chart" style="height:${height}px"></div>
+<div id="chart" style="height:${height}px;min-width:600px"></div>
 <script type="application/json" id="option">${json}</script>
 <script>${await library()}</script>
 <script>

@@ -136,7 +136,7 @@ export async function plotHistory(
   const report: PlotReport = {
     kind: question.kind,
     ...spanOf(window),
-    pvs: trends.map((trend) => describePv(trend, window)),
+    pvs: trends.map((trend) => describePv(trend, window, pvs.length)),
     ...figures,
     ...(notes.length > 0 && { note: notes.join(' ') }),
     viewer_url: viewerUrl,
@@ -168,7 +168,7 @@ async function sourceOf(
   throw invalid(`${pv} has no numeric samples to plot. ${why}`);
 }
 
-function describePv(trend: Trend, window: TimeWindow): PlotReport['pvs'][number] {
+function describePv(trend: Trend, window: TimeWindow, pvCount: number): PlotReport['pvs'][number] {
   const opening = openingOf(trend, window);
   return {
     pv: trend.pv,
@@ -177,7 +177,7 @@ function describePv(trend: Trend, window: TimeWindow): PlotReport['pvs'][number]
     points_used: Math.max(1, trend.points.length),
     binned: trend.binned,
     opening_value: opening && shownSample(opening),
-    ...(trend.gapCount > 0 && { gaps: shownGaps(trend) }),
+    ...(trend.gapCount > 0 && { gaps: shownGaps(trend, pvCount) }),
   };
 }
 

@@ -56,7 +56,8 @@ export function aligned(a: Moment[], b: Moment[], slotOf: (time: number) => numb
     ...b.map((moment) => ({ moment, side: 'b' })),
   ];
   const pairs: AlignedMoment[] = [];
-  let held = { a: Number.NaN, b: Number.NaN };
+  const opening = ([first]: Moment[]): number => (first && !first.isSample ? first.value : Number.NaN);
+  let held = { a: opening(a), b: opening(b) };
   for (const { moment, side } of sides.sort((x, y) => x.moment.time - y.moment.time)) {
     const { time, value, isSample } = moment;
     held = { ...held, [side]: value };
