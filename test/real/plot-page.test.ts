@@ -6,6 +6,7 @@ import { argusOn, at, every, hour, noise } from '../history/support.js';
 const NAME = '<b>QF12</b>';
 const UNITS = '<i>µA</i>';
 const TITLE = '</script><!-- <h1>A & B</h1>';
+const LAST_TICK = /13:00(?!:)/;
 
 async function openBrowser() {
   const find = 'command -v chromium || command -v chromium-browser || command -v google-chrome';
@@ -50,11 +51,11 @@ test('the page draws every kind offline in a sandboxed frame, tells its size, an
     const text = await frame.locator('svg').textContent();
     for (const words of [TITLE, NAME, UNITS]) expect(text).toContain(words);
     if (kind === 'trend') {
-      expect(text).toContain('12:55');
+      expect(text).toMatch(LAST_TICK);
       await page.mouse.move(400, 250, { steps: 5 });
       await frame.locator('span', { hasText: NAME }).first().waitFor({ timeout: 10_000 });
       await page.mouse.wheel(0, -500);
-      await expect.poll(() => frame.locator('svg').textContent(), { timeout: 10_000 }).not.toContain('12:55');
+      await expect.poll(() => frame.locator('svg').textContent(), { timeout: 10_000 }).not.toMatch(LAST_TICK);
     }
     expect(await frame.locator('b, i, h1').count()).toBe(0);
     expect(problems).toEqual([]);

@@ -1,22 +1,21 @@
 import * as z from 'zod';
-import { end, integer, name, pvName, start } from '../parameters.js';
+import { end, integer, name, start } from '../parameters.js';
 import { readTool } from '../tool.js';
 
 export const getHistory = readTool({
   name: 'get_history',
   title: 'PV history',
   description:
-    'Archived values of a PV: a window (default the last hour), or its value at one past instant. ' +
-    'Many samples are binned, keeping spikes. Values in gaps are unknown.',
+    'Archived values of a PV in a window (default 1 h), binned with spikes kept, or at one instant.',
   toolset: 'history',
   input: {
-    pv_name: pvName,
+    pv_name: name,
     start,
     end,
-    at: name.optional().describe('One instant, instead of start and end'),
+    at: name.optional().describe('One past instant'),
     max_points: integer(10, 2000).optional().describe('Default 120'),
-    compare_with: z.array(name).max(5).optional().describe('Further PVs'),
-    page_size: integer(1, 50_000).optional().describe('For export: exact samples, in pages'),
+    compare_with: z.array(name).max(5).optional().describe('PVs'),
+    page_size: integer(1, 50_000).optional().describe('Raw export'),
   },
   wantsVolume: (args) => (args.max_points ?? args.page_size) !== undefined,
   whenCut: 'Narrow the window, or set max_points or page_size to get it whole.',
