@@ -24,7 +24,8 @@ export async function parseYaml(
   source: string,
   { repeatedKeys = false, asText = false }: YamlOptions = {},
 ): Promise<YamlFile> {
-  const { parseDocument, LineCounter, isNode } = await import('yaml');
+  // Once bundled, a CommonJS package that is imported late has only its default export.
+  const { parseDocument, LineCounter, isNode } = (await import('yaml')).default;
   const lineCounter = new LineCounter();
   try {
     const document = parseDocument(text, {
