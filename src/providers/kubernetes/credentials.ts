@@ -111,9 +111,7 @@ async function fromKubeconfig(paths: string): Promise<Account> {
   return { cluster, user: user ?? { name: 'anonymous' } };
 }
 
-async function readKubeconfig(
-  path: string,
-): Promise<{
+async function readKubeconfig(path: string): Promise<{
   current?: string;
   contexts: ReturnType<typeof newContexts>;
   clusters: Cluster[];

@@ -4,7 +4,7 @@ import { BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
 import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { RestRequest } from '../http/requests.js';
-import { type KubernetesApi, reasonOf } from './api.js';
+import type { KubernetesApi } from './api.js';
 import { type CommandResult, KUBERNETES } from './types.js';
 
 const PROTOCOL = 'v4.channel.k8s.io';
@@ -59,11 +59,13 @@ function collect(socket: WebSocket): Promise<CommandResult | undefined> {
       length += body.length;
       if (message[0] === STDOUT && length <= MAX_OUTPUT_BYTES) output.push(body);
       if (message[0] !== STATUS || body.length === 0) return;
-      const succeeded = /"status":\s*"Success"/.test(body.toString());
-      resolve({
-        output: Buffer.concat(output).toString(),
-        failure: succeeded ? undefined : reasonOf({ body }),
-      });
+      resolve({ output: Buffer.concat(output).toString(), exitCode: exitCodeOf(body.toString()) });
     });
   });
+}
+
+function exitCodeOf(status: string): number | undefined {
+  if (/"status":\s*"Success"/.test(status)) return 0;
+  const [, code] = /"reason":\s*"ExitCode",\s*"message":\s*"(\d+)"/.exec(status) ?? [];
+  return code ? Number(code) : undefined;
 }

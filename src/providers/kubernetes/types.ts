@@ -167,8 +167,8 @@ export interface PodLogLine {
 
 export interface CommandResult {
   output: string;
-  /** Why the command failed, if it did. */
-  failure?: string;
+  /** Undefined when the command could not be started. */
+  exitCode?: number;
 }
 
 /** A single object that does not exist is undefined. Anything that could not be read throws. */

@@ -1,7 +1,7 @@
 // How a site's selector, and the epik8s and epics-containers charts, tie pods and workloads to IOCs.
 import { escapeRegExp } from '../../core/text.js';
 import { meets, parseSelector, type Requirement } from '../../providers/kubernetes/selectors.js';
-import type { Labels } from '../../providers/kubernetes/types.js';
+import type { Labels, Pod, Workload } from '../../providers/kubernetes/types.js';
 
 const PLACEHOLDER = '{ioc_name}';
 const INSTANCE = 'app.kubernetes.io/instance';
@@ -33,14 +33,16 @@ export class Conventions {
   }
 
   /** The IOC name for which the configured selector would pick these labels. */
-  selected(labels: Labels): string | undefined {
+  private selected(labels: Labels): string | undefined {
     if (!this.naming || !meets(labels, this.fixed)) return undefined;
     return this.naming.pattern.exec(labels[this.naming.key] ?? '')?.[1];
   }
 
   /** Every name by which an object may be an IOC's, the most telling first. */
-  namesOf({ name, labels }: { name: string; labels: Labels }): (string | undefined)[] {
-    return [this.selected(labels), this.iocOf(labels), name.replace(/-0$/, ''), labels[INSTANCE], labels.app];
+  namesOf(object: Pod | Workload): (string | undefined)[] {
+    const { name, labels } = object;
+    const ofStatefulSet = 'phase' in object ? name.replace(/-0$/, '') : name;
+    return [this.selected(labels), this.iocOf(labels), ofStatefulSet, labels[INSTANCE], labels.app, name];
   }
 }
 

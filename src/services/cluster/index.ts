@@ -1,10 +1,32 @@
+import { Connectivity, type ConnectivityNeeds } from './connectivity.js';
+import { Inspection } from './inspection.js';
 import { createIocs, type IocNeeds } from './iocs.js';
+import { LeftoverRemoval } from './leftover-removal.js';
+import { type LeftoverNeeds, Leftovers } from './leftovers.js';
+import { type RestartNeeds, Restarts } from './restart.js';
 import type { Iocs } from './types.js';
 
 export interface ClusterServices {
   iocs: Iocs;
+  restarts: Restarts;
+  inspection: Inspection;
+  connectivity: Connectivity;
+  leftovers: Leftovers;
+  leftoverRemoval: LeftoverRemoval;
 }
 
-export function createClusterServices(needs: IocNeeds): ClusterServices {
-  return { iocs: createIocs(needs) };
+type Needs = Omit<IocNeeds & RestartNeeds & ConnectivityNeeds & LeftoverNeeds, 'iocs'>;
+
+export function createClusterServices(given: Needs): ClusterServices {
+  const iocs = createIocs(given);
+  const needs = { ...given, iocs };
+  const leftovers = new Leftovers(needs);
+  return {
+    iocs,
+    restarts: new Restarts(needs),
+    inspection: new Inspection(needs),
+    connectivity: new Connectivity(needs),
+    leftovers,
+    leftoverRemoval: new LeftoverRemoval({ ...needs, leftovers }),
+  };
 }

@@ -237,9 +237,8 @@ async function startKubelet(tls: { cert: Buffer; key: Buffer }, logs: Map<string
   new WebSocketServer({ server }).on('connection', (socket, incoming) => {
     const [command, ...args] = new URL(incoming.url, 'https://127.0.0.1').searchParams.getAll('command');
     execFile(command, args, (error, stdout) => {
-      const status = error
-        ? { status: 'Failure', message: `command failed: ${error.code}` }
-        : { status: 'Success' };
+      const causes = [{ reason: 'ExitCode', message: String(error?.code) }];
+      const status = error ? { status: 'Failure', details: { causes } } : { status: 'Success' };
       socket.send(Buffer.from(`\x01${stdout}`));
       socket.send(Buffer.from(`\x03${JSON.stringify(status)}`));
       socket.close();

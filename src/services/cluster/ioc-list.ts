@@ -1,0 +1,55 @@
+import type { ReadOptions } from '../../core/call.js';
+import { counted, listed } from '../../core/text.js';
+import type { Iocs, PodSummary } from './types.js';
+
+/** About what fits in one result. */
+export const IOCS_PER_PAGE = 100;
+
+export interface IocList {
+  ioc_count: number;
+  not_ready_count: number;
+  next_offset?: number;
+  truncated?: string;
+  note?: string;
+  iocs: PodSummary[];
+}
+
+/** The pods of IOCs, with those in trouble first, so that the first page shows them. */
+export async function listIocs(
+  iocs: Iocs,
+  namespace: string | undefined,
+  offset: number,
+  read: ReadOptions,
+): Promise<IocList> {
+  const [pods, workloads] = await Promise.all([
+    iocs.allPods([namespace], read),
+    // They only add the note on IOCs without a pod.
+    iocs.allWorkloads([namespace], read).catch(() => undefined),
+  ]);
+  const all = pods.items.map((pod) => iocs.summaryOf(pod));
+  all.sort((a, b) => Number(a.ready) - Number(b.ready) || (a.name < b.name ? -1 : 1));
+  const podless = (workloads?.items ?? []).flatMap((workload) => {
+    const name = iocs.nameOf(workload) ?? workload.name;
+    if (pods.of({ name, namespace: workload.namespace })) return [];
+    return workload.replicas === 0 ? `${name} (stopped)` : name;
+  });
+  const end = offset + IOCS_PER_PAGE;
+  const paging = {
+    next_offset: end,
+    truncated: `Showing ${offset + 1} to ${end} of ${all.length}. Call again with offset ${end}.`,
+  };
+  return {
+    ioc_count: all.length,
+    not_ready_count: all.filter(({ ready }) => !ready).length,
+    ...(end < all.length && paging),
+    note: noteOn(all.length, podless, namespace ?? iocs.defaultNamespace),
+    iocs: all.slice(offset, end),
+  };
+}
+
+function noteOn(podCount: number, podless: string[], namespace: string): string | undefined {
+  if (podless.length > 0)
+    return `${counted(podless.length, 'further IOC')} without a pod: ${listed(podless, 30)}.`;
+  if (podCount > 0) return undefined;
+  return `No pod in namespace ${namespace} is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
+}

@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { open } from './support.js';
+
+const config = 'iocprefix: SR\ndevices: [{name: QF1, ip: ps1.invalid, port: 4001}]';
+const kubernetes = {
+  iocs: [
+    { name: 'Mag', config },
+    { name: 'old-mag', application: false, config },
+    { name: 'by-hand', application: false, tracked: false },
+    { name: 'wanted', application: false },
+    { name: 'bl01', convention: 'epics-containers' },
+  ],
+} as const;
+const inventory = { namespace: 'beamline', iocs: [{ name: 'Mag' }, { name: 'wanted' }] };
+
+const statesOf = ({ leftovers }) =>
+  Object.fromEntries(leftovers.map(({ name, state, removable }) => [name, `${state} ${removable}`]));
+const writesTo = (facility) => facility.kubernetes.service.requests.filter(({ method }) => method !== 'GET');
+
+test('orphans and unmanaged workloads are told from managed ones, with what they compete for', async () => {
+  const { argus } = await open({ kubernetes, inventory });
+  const result = await argus.call('find_leftover_iocs');
+  expect(statesOf(result)).toEqual({
+    'old-mag': 'orphan true',
+    'by-hand': 'unmanaged true',
+    wanted: 'orphan false',
+  });
+  expect(result.managed_iocs).toBe(2);
+  expect(result.leftovers[0]).toMatchObject({
+    argocd_app: 'beamline-old-mag-ioc',
+    in_beamline_config: false,
+    devices: ['QF1'],
+    conflicts: [{ ioc: 'mag', device: 'QF1' }],
+  });
+  expect(result.findings[0].severity).toBe('critical');
+});
+
+test('without an inventory, only a vanished application makes a workload removable', async () => {
+  const { argus } = await open({ kubernetes });
+  expect(statesOf(await argus.call('find_leftover_iocs'))).toMatchObject({
+    'old-mag': 'orphan true',
+    'by-hand': 'suspected false',
+  });
+});
+
+const noApplications = { iocs: kubernetes.iocs.map((ioc) => ({ ...ioc, application: false as const })) };
+
+test.each([
+  [
+    'applications are forbidden',
+    { kubernetes: { ...kubernetes, forbidden: ['applications'] }, inventory },
+    {},
+  ],
+  [
+    'the Application resource is unknown',
+    { kubernetes: { ...kubernetes, hasApplications: false }, inventory },
+    {},
+  ],
+  ['there is no application at all', { kubernetes: noApplications }, {}],
+  ['the inventory cannot be read', { kubernetes }, { ARGUS_INVENTORY_PATH: 'no-such-values.yaml' }],
+  ["Argo CD's token sees nothing", { kubernetes, argoCd: {}, inventory }, {}],
+  [
+    "Argo CD's token is refused",
+    { kubernetes, argoCd: kubernetes, inventory },
+    { ARGOCD_AUTH_TOKEN: 'expired' },
+  ],
+  [
+    'only the REST API says so',
+    { kubernetes: { ...kubernetes, hasApplications: false }, argoCd: kubernetes },
+    {},
+  ],
+])('nothing is removable when %s', async (_name, spec, env) => {
+  const { argus, facility } = await open(spec, env);
+  const result = await argus.call('find_leftover_iocs');
+  expect(new Set(Object.values(statesOf(result)))).toEqual(new Set(['suspected false']));
+  expect((await argus.call('remove_leftover_ioc', { name: 'old-mag' })).code).toBe('leftover_error');
+  expect(writesTo(facility)).toEqual([]);
+});
+
+test('removal is confirmed for every client, and scales to zero by default', async () => {
+  const { argus, facility } = await open({ kubernetes, inventory });
+  const preview = await argus.call('remove_leftover_ioc', { name: 'old-mag' });
+  expect(preview.action).toContain('from 1 replica to zero');
+  expect(writesTo(facility)).toEqual([]);
+  expect(
+    await argus.call('remove_leftover_ioc', { name: 'old-mag', confirmation_id: preview.confirmation_id }),
+  ).toMatchObject({
+    verified: true,
+    previous_replicas: 1,
+    undo: 'kubectl -n beamline scale statefulset/old-mag --replicas=1',
+  });
+  expect(writesTo(facility)).toMatchObject([{ method: 'PATCH' }]);
+});
+
+test('it is checked again after the confirmation', async () => {
+  const { argus, facility } = await open({ kubernetes, inventory });
+  const { confirmation_id } = await argus.call('remove_leftover_ioc', { name: 'old-mag' });
+  const metadata = { name: 'beamline-old-mag-ioc', namespace: 'argocd' };
+  facility.kubernetes.state.objects.push({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata,
+  });
+  expect((await argus.call('remove_leftover_ioc', { name: 'old-mag', confirmation_id })).code).toBe(
+    'leftover_error',
+  );
+  expect(writesTo(facility)).toEqual([]);
+});
+
+test.each(['mag', 'wanted', 'nothing'])('%s is not removed', async (name) => {
+  const { argus } = await open({ kubernetes, inventory });
+  expect((await argus.call('remove_leftover_ioc', { name, action: 'delete' })).code).toBe('leftover_error');
+});

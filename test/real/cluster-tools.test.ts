@@ -1,0 +1,199 @@
+// The cluster tools against a real API server and its controller manager, under the documented role.
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { parseSettings } from '../../src/core/environment.js';
+import { HttpConnections } from '../../src/providers/http/connections.js';
+import { createKubernetes } from '../../src/providers/kubernetes/index.js';
+import { barePod, hardware, open } from '../cluster/support.js';
+import { permit } from '../support/permit.js';
+import { podNamed, type RealKubernetes, startRealKubernetes } from './support/kubernetes.js';
+
+const rule = (group: string, resources: string[], verbs: string[]) => ({
+  apiGroups: [group],
+  resources,
+  verbs,
+});
+const READ = [
+  rule('', ['pods', 'events', 'configmaps'], ['get', 'list']),
+  rule('', ['pods/log'], ['get']),
+  rule('apps', ['statefulsets', 'deployments'], ['get', 'list']),
+];
+const WRITE = [
+  rule('', ['pods'], ['delete']),
+  rule('apps', ['replicasets', 'daemonsets'], ['get']),
+  rule('apps', ['statefulsets/scale', 'deployments/scale'], ['patch']),
+  rule('apps', ['statefulsets', 'deployments'], ['delete']),
+  rule('', ['pods/exec'], ['get', 'create']),
+];
+const READY = barePod('', {}).status;
+const PATIENCE = { timeout: 30_000, interval: 100 };
+
+let cluster: RealKubernetes;
+
+beforeAll(async () => {
+  cluster = await startRealKubernetes({ users: ['reader', 'engineer'] });
+  await cluster.deploy({
+    iocs: [
+      { name: 'Mag' },
+      { name: 'vac' },
+      { name: 'old-mag', application: false },
+      { name: 'older-mag', application: false },
+      { name: 'cam', node: 'node-2' },
+    ],
+    nodes: [{ name: 'node-2', ready: false }],
+  });
+  await cluster.grant('reader', READ, 'beamline');
+  await cluster.grant('engineer', [...READ, ...WRITE], 'beamline');
+  await cluster.grant('engineer', [rule('argoproj.io', ['applications'], ['get', 'list'])], 'argocd');
+  await cluster.grant('engineer', [rule('', ['nodes'], ['get', 'list'])]);
+});
+
+afterAll(() => cluster?.close());
+
+const as = async (user: string, spec = {}) => (await open(spec, cluster.envOf(user))).argus;
+
+test("restart_ioc waits for the StatefulSet's new pod", async () => {
+  const argus = await as('engineer');
+  const pod = podNamed('vac-0');
+  const { uid } = (await cluster.get(pod)).metadata;
+  const restart = argus.call('restart_ioc', { pod_name: 'vac-0', namespace: 'beamline' });
+  // The kubelet's part: to confirm the deletion, and to start the new pod.
+  await vi.waitUntil(async () => (await cluster.get(pod)).metadata.deletionTimestamp, PATIENCE);
+  await cluster.remove(pod);
+  await vi.waitFor(() => cluster.patchStatus(pod, READY), PATIENCE);
+  expect(await restart).toMatchObject({
+    restarted: true,
+    verified: true,
+    new_pod: { name: 'vac-0', ready: true },
+  });
+  expect((await cluster.get(pod)).metadata.uid).not.toBe(uid);
+});
+
+test("restart_ioc follows a Deployment's pod to its new name", async () => {
+  const labels = { app: 'ioc', device: 'bpm' };
+  const template = { metadata: { labels }, spec: barePod('', {}).spec };
+  const metadata = { name: 'bpm', namespace: 'beamline' };
+  await cluster.create({
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata,
+    spec: { selector: { matchLabels: labels }, template },
+  });
+  const podOtherThan = (known?: string) =>
+    vi.waitUntil(async () => {
+      const { items } = await cluster.api('GET', '/api/v1/namespaces/beamline/pods?labelSelector=device=bpm');
+      return items.map((item) => item.metadata.name).find((name) => name !== known);
+    }, PATIENCE);
+  const first = await podOtherThan();
+  const restart = (await as('engineer')).call('restart_ioc', { pod_name: first, namespace: 'beamline' });
+  const second = await podOtherThan(first);
+  await cluster.patchStatus(podNamed(second), READY);
+  expect(await restart).toMatchObject({ verified: true, new_pod: { name: second } });
+});
+
+test('the API refuses a change to an object with another UID', async () => {
+  const settings = parseSettings(cluster.env);
+  const http = new HttpConnections(settings);
+  onTestFinished(() => http.close());
+  const kubernetes = createKubernetes({ settings, http });
+  const stale = { namespace: 'beamline', uid: '00000000-0000-0000-0000-000000000000' };
+  const workload = { ...stale, kind: 'StatefulSet', name: 'mag' };
+  expect(await kubernetes.deletePod({ ...stale, name: 'mag-0' }, permit)).toBe(false);
+  expect(await kubernetes.scale(workload, 0, permit)).toBe(false);
+  expect(await kubernetes.deleteWorkload(workload, permit)).toBe(false);
+  expect(await kubernetes.workload(workload, {})).toMatchObject({ replicas: 1 });
+});
+
+test('a pod on a lost node is blamed on the node', async () => {
+  const argus = await as('engineer');
+  expect((await argus.call('inspect_pod', { ioc: 'cam' })).findings[0]).toMatchObject({ cause: 'node_down' });
+  expect(await argus.call('inspect_node', { node: 'node-2' })).toMatchObject({
+    node: { ready: false },
+    pods: { total: 1 },
+  });
+});
+
+test('a role for one namespace gives what it can, and says what it cannot', async () => {
+  const argus = await as('reader');
+  const forbidden = expect.stringContaining('forbidden');
+  expect((await argus.call('list_iocs')).iocs.map(({ ioc }) => ioc)).toContain('mag');
+  expect(await argus.call('inspect_pod', { ioc: 'Mag' })).toMatchObject({
+    pod: { ready: true },
+    sources: { events: 'ok', node: forbidden },
+  });
+  expect((await argus.call('inspect_node', { node: 'node-1' })).sources).toMatchObject({
+    node: forbidden,
+    pods: expect.stringContaining('partial'),
+  });
+  const { leftovers, sources } = await argus.call('find_leftover_iocs');
+  expect(sources.argocd).toEqual(forbidden);
+  expect(new Set(leftovers.map(({ state }) => state))).toEqual(new Set(['suspected']));
+  expect(await argus.call('restart_ioc', { pod_name: 'mag-0', namespace: 'beamline' })).toMatchObject({
+    code: 'kubernetes_error',
+    message: forbidden,
+  });
+});
+
+test('leftovers are found, scaled to zero and deleted', async () => {
+  const argus = await as('engineer');
+  const { leftovers } = await argus.call('find_leftover_iocs');
+  expect(leftovers.filter(({ removable }) => removable).map(({ name }) => name)).toEqual([
+    'old-mag',
+    'older-mag',
+  ]);
+  expect((await argus.confirmed('remove_leftover_ioc', { name: 'old-mag' })).verified).toBe(true);
+  expect(
+    (await argus.confirmed('remove_leftover_ioc', { name: 'older-mag', action: 'delete' })).verified,
+  ).toBe(true);
+  const path = '/apis/apps/v1/namespaces/beamline/statefulsets';
+  expect((await cluster.api('GET', `${path}/old-mag`)).spec.replicas).toBe(0);
+  await expect(cluster.api('GET', `${path}/older-mag`)).rejects.toThrow('404');
+});
+
+test("check_connectivity probes from the IOC's pod where the role allows it", async () => {
+  const [idle, held, dead] = [await hardware(), await hardware(), await hardware()];
+  dead.switchOff();
+  const client = connect(held.port, '127.0.0.1');
+  onTestFinished(() => void client.destroy());
+  await once(client, 'connect');
+  const camera = await startCamera();
+  const devices = [
+    ...[idle, held, dead].map(({ port }, index) => ({ name: `PS${index}`, ip: 'localhost', port })),
+    { name: 'CAM', id: '127.0.0.1' },
+  ];
+  const spec = { inventory: { iocs: [{ name: 'Mag', iocprefix: 'SR', devices }] } };
+  const check = async (user) => (await as(user, spec)).call('check_connectivity', { ioc: 'Mag', count: 1 });
+
+  const result = await check('engineer');
+  expect(result.vantages).toEqual({ ioc: 'ok', argus: 'ok' });
+  expect(result.targets).toMatchObject([
+    { verdict: 'reachable', from_ioc: { ip: '127.0.0.1', tcp: 'open' }, from_argus: { tcp: 'open' } },
+    { verdict: 'in_use_by_ioc' },
+    { verdict: 'host_up_port_closed', from_ioc: { tcp: 'refused' } },
+    { verdict: 'in_use_by_ioc', from_ioc: { gvcp: 'controlled' }, from_argus: { gvcp: 'controlled' } },
+  ]);
+  expect(held.connections).toBe(1);
+
+  camera.privilege = '00000000';
+  const limited = await check('reader');
+  expect(limited.vantages.ioc).toContain('forbidden');
+  expect(limited.targets[3].verdict).toBe('camera_not_controlled');
+});
+
+/** Answers only a whole READREG of the privilege register. */
+async function startCamera() {
+  const camera = { privilege: '00000002' };
+  const socket = createSocket('udp4', (request, { port, address }) => {
+    if (!/^420100800004....00000a00$/.test(request.toString('hex'))) return;
+    socket.send(
+      Buffer.from(`000000810004${request.toString('hex', 6, 8)}${camera.privilege}`, 'hex'),
+      port,
+      address,
+    );
+  });
+  await once(socket.bind(3956, '127.0.0.1'), 'listening');
+  onTestFinished(() => void socket.close());
+  return camera;
+}
