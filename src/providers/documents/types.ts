@@ -3,13 +3,19 @@ import type { Backend } from '../../core/errors.js';
 
 export const DOCUMENTATION: Backend = { code: 'documentation', label: 'Documentation', setting: 'DOCS_PATH' };
 
+export const EXCERPT_LENGTH = 400;
+
 export interface Passage {
   /** The file or record, then its heading or page in parentheses. */
   source: string;
-  /** Whole, and not yet redacted. */
-  text: string;
+  /** Redacted, and at most `EXCERPT_LENGTH` characters. */
+  excerpt: string;
   /** Higher is better. Comparable only within one answer. */
   score: number;
+}
+
+export function bestOf(passages: readonly Passage[], limit: number): Passage[] {
+  return passages.toSorted((a, b) => b.score - a.score).slice(0, limit);
 }
 
 export interface FoundPassages {
@@ -25,3 +31,16 @@ export interface PassageSource {
 }
 
 export type LocalDocuments = PassageSource & Checkable & { close(): Promise<void> };
+
+export interface SearchRequest {
+  id: number;
+  query: string;
+  limit: number;
+}
+
+/** The indexing worker's answer to a `SearchRequest`. */
+export type SearchReply = { id: number } & (LocalFindings | { failure: string });
+
+export interface LocalFindings extends FoundPassages {
+  fileCount: number;
+}

@@ -85,5 +85,4 @@ export interface KnowledgeHub extends Checkable, PassageSource {
   controlDevices(workspace: string | undefined, read: ReadOptions): Promise<HubDevices>;
   /** Its errors have `logbook_*` codes. */
   logbookEntries(query: HubLogbookQuery, read: ReadOptions): Promise<HubLogbookEntries>;
-  close(): Promise<void>;
 }

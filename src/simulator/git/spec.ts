@@ -33,4 +33,6 @@ export interface SimulatedRepository {
 export interface GitSpec {
   /** The beamline's is first. */
   repositories: SimulatedRepository[];
+  /** Until this time, every request is refused as over the rate limit. */
+  limitedUntil?: number;
 }

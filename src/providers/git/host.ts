@@ -1,0 +1,127 @@
+// What GitHub and GitLab share: paging, rate limits, and the questions that each must answer.
+import * as z from 'zod';
+import type { ReadOptions } from '../../core/call.js';
+import { type Backend, BackendError } from '../../core/errors.js';
+import { MEGABYTE } from '../../core/files.js';
+import { MINUTE, SECOND, type TimeWindow, toIsoSeconds } from '../../core/time.js';
+import type { HttpConnections } from '../http/connections.js';
+import type { RestRequest } from '../http/requests.js';
+import { RestClient, type RestClientOptions, type RestReply, StatusError } from '../http/rest-client.js';
+import type { Commit, FileChange, Issue, IssueQuery, Listing } from './types.js';
+
+const MAX_PAGE_SIZE = 100;
+const MAX_REPLY_BYTES = 16 * MEGABYTE;
+/** No limit of either host lasts longer, whatever a header or our clock may say. */
+const LONGEST_PAUSE_MS = 60 * MINUTE;
+
+export const ERROR_ENDINGS = { query_error: 'error', auth_error: 'error' };
+
+/** An ISO 8601 time, as Unix milliseconds. */
+export const instant = z.string().transform(Date.parse).pipe(z.number());
+
+export interface Location {
+  /** Such as `controls/beamline`. */
+  project: string;
+  path: string;
+  /** Undefined for the default branch. */
+  ref: string | undefined;
+}
+
+export interface GitHost {
+  file(at: Location, read: ReadOptions): Promise<{ bytes: Buffer; sha: string }>;
+  commits(
+    at: Location,
+    limit: number,
+    window: TimeWindow | undefined,
+    read: ReadOptions,
+  ): Promise<Listing<Commit>>;
+  changes(project: string, sha: string, limit: number, read: ReadOptions): Promise<Listing<FileChange>>;
+  issues(project: string, query: IssueQuery, read: ReadOptions): Promise<Listing<Issue>>;
+}
+
+export interface HostRequest extends RestRequest {
+  /** What is asked for, to end "GitHub has no ...". */
+  subject: string;
+  /** Names a rate limit that is counted apart from the general one. */
+  quota?: string;
+}
+
+export class HostApi {
+  private readonly rest: RestClient;
+  private readonly backend: Backend;
+  private readonly pausedUntil = new Map<string | undefined, number>();
+
+  constructor(http: HttpConnections, options: RestClientOptions) {
+    this.rest = new RestClient(http, options);
+    this.backend = options.backend;
+  }
+
+  /** Both hosts ask that a client which was told to wait sends nothing until then. */
+  async send(request: HostRequest): Promise<RestReply> {
+    const pausedUntil = this.pausedUntil.get(request.quota) ?? 0;
+    if (Date.now() < pausedUntil) throw this.rateLimited(pausedUntil);
+    try {
+      return await this.rest.send({ ...request, maxBytes: MAX_REPLY_BYTES });
+    } catch (error) {
+      if (!(error instanceof StatusError)) throw error;
+      const pause = pauseAskedBy(error.reply);
+      if (pause !== undefined) {
+        const until = Date.now() + Math.min(pause, LONGEST_PAUSE_MS);
+        this.pausedUntil.set(request.quota, until);
+        throw this.rateLimited(until);
+      }
+      throw error.reply.status === 404 ? this.notFound(request.subject) : error;
+    }
+  }
+
+  async json<T>(request: HostRequest, schema: z.ZodType<T>): Promise<T> {
+    return this.rest.parse(await this.send(request), schema);
+  }
+
+  /** Pages are asked for by number. The address in a Link header is not followed, as it would get the token. */
+  async list<Item>(request: HostRequest, limit: number, schema: z.ZodType<Item[]>): Promise<Listing<Item>> {
+    const perPage = Math.min(limit + 1, MAX_PAGE_SIZE);
+    const items: Item[] = [];
+    for (let page = 1; items.length <= limit; page++) {
+      const reply = await this.send({ ...request, query: { ...request.query, per_page: perPage, page } });
+      const rows = this.rest.parse(reply, schema);
+      items.push(...rows);
+      const namesNext = String(reply.headers.link).includes('rel="next"') || reply.headers['x-next-page'];
+      if (rows.length === 0 || (rows.length < perPage && !namesNext)) break;
+    }
+    return { items: items.slice(0, limit), more: items.length > limit };
+  }
+
+  notFound(subject: string): BackendError {
+    const { label, code } = this.backend;
+    const message = `${label} has no ${subject}, or ${code.toUpperCase()}_TOKEN may not read it. Check the spelling.`;
+    return new BackendError(this.backend, 'not_found', message);
+  }
+
+  private rateLimited(until: number): BackendError {
+    const { label, code } = this.backend;
+    const message =
+      `${label}'s rate limit is used up. Try again after ${toIsoSeconds(until + SECOND)}. ` +
+      `The limit is lower without ${code.toUpperCase()}_TOKEN.`;
+    return new BackendError(this.backend, 'unavailable', message);
+  }
+}
+
+/** Milliseconds to wait, if the reply is about a rate limit. GitHub says so with 403 as well as 429. */
+function pauseAskedBy({ status, headers, body }: RestReply): number | undefined {
+  if (status !== 403 && status !== 429) return undefined;
+  const retryAfter = Number(headers['retry-after']);
+  if (retryAfter >= 0) return retryAfter * SECOND;
+  const isUsedUp = (headers['x-ratelimit-remaining'] ?? headers['ratelimit-remaining']) === '0';
+  const reset = Number(headers['x-ratelimit-reset'] ?? headers['ratelimit-reset']);
+  if (isUsedUp && reset > 0) return reset * SECOND - Date.now();
+  return status === 429 || isUsedUp || /rate limit/i.test(body.toString()) ? MINUTE : undefined;
+}
+
+export function windowQuery(window: TimeWindow | undefined): RestRequest['query'] {
+  return window && { since: toIsoSeconds(window.start), until: toIsoSeconds(window.end + SECOND) };
+}
+
+export function describe({ project, path, ref }: Location): string {
+  return `${path} in ${project}${ref ? ` at ${ref}` : ''}`;
+}

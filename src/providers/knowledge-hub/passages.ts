@@ -1,0 +1,60 @@
+// The hub's search by meaning, or by words in a workspace that has no embedding model.
+import * as z from 'zod';
+import type { ReadOptions } from '../../core/call.js';
+import { redactText } from '../../core/redaction.js';
+import { shorten } from '../../core/text.js';
+import { bestOf, EXCERPT_LENGTH, type FoundPassages, type Passage } from '../documents/types.js';
+import type { HubClient } from './client.js';
+import { documentsSchema, linkFields, linkOf, optionalText } from './records.js';
+
+const MAX_PASSAGES = 20;
+/** Enough beyond the excerpt for a secret that straddles its end to be recognised. */
+const REDACTED_LENGTH = 10 * EXCERPT_LENGTH;
+
+const knowledgeSchema = z.union([
+  z.object({ available: z.literal(false) }),
+  z.object({
+    results: z.array(
+      z.object({
+        title: optionalText,
+        where: optionalText,
+        excerpt: optionalText,
+        record: z.object(linkFields).nullish(),
+        score: z.number().nullish(),
+        rerank_score: z.number().nullish(),
+      }),
+    ),
+  }),
+]);
+
+export async function searchPassages(
+  client: HubClient,
+  query: string,
+  limit: number,
+  read: ReadOptions,
+): Promise<FoundPassages> {
+  async function search(workspace: string): Promise<Passage[]> {
+    const args = { workspace, query, limit: Math.min(limit, MAX_PASSAGES) };
+    const knowledge = await client.call('search_knowledge', args, knowledgeSchema, read);
+    if ('results' in knowledge) {
+      return knowledge.results.map(({ title, where, excerpt, record, score, rerank_score }) => {
+        const name = linkOf(record ?? {}) ?? title ?? workspace;
+        const source = where ? `${name} (${where})` : name;
+        return { source, excerpt: startOf(excerpt ?? ''), score: rerank_score ?? score ?? 0 };
+      });
+    }
+    const { documents } = await client.call('search_documents', args, documentsSchema, read);
+    return documents.map((document) => ({
+      source: linkOf(document) ?? `${document.code} ${document.title}`,
+      excerpt: startOf(document.excerpt ?? document.title),
+      score: document.matched === 'title' ? 1 : 0.5,
+    }));
+  }
+
+  const { parts, failures } = await client.gather(read, search);
+  return { passages: bestOf(parts.flat(), limit), notes: failures };
+}
+
+function startOf(text: string): string {
+  return shorten(redactText(text.slice(0, REDACTED_LENGTH)), EXCERPT_LENGTH);
+}

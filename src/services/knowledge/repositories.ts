@@ -1,0 +1,177 @@
+// Configuration history and issues, redacted and cut to the size of a result.
+import type { ReadOptions } from '../../core/call.js';
+import { unique } from '../../core/collections.js';
+import { ArgusError, configured, invalid } from '../../core/errors.js';
+import { redactText } from '../../core/redaction.js';
+import { counted, listed, shorten } from '../../core/text.js';
+import { type TimeWindow, toIso } from '../../core/time.js';
+import { redactedExcerpt } from '../../providers/documents/excerpt.js';
+import { queryTerms } from '../../providers/documents/terms.js';
+import {
+  BEAMLINE_FILE,
+  type CommitQuery,
+  type FileAddress,
+  GIT,
+  type Git,
+  type Issue,
+} from '../../providers/git/types.js';
+import type {
+  ConfigDiff,
+  ConfigFile,
+  ConfigHistory,
+  DiffQuery,
+  FoundIssue,
+  FoundIssues,
+  IssueSearch,
+  Repositories,
+} from './types.js';
+
+export { BEAMLINE_FILE };
+
+/** What a result may spend on text, which leaves room for its other keys. */
+const TEXT_BYTES = 21_000;
+/** A commit of very many files still shows this much of its first patch. */
+const FEWEST_PATCH_BYTES = 8000;
+const MAX_MESSAGE_LENGTH = 500;
+const MAX_WINDOW_COMMITS = 50;
+const MAX_ISSUES = 25;
+
+interface Excerpt {
+  text: string;
+  /** Where to go on, if lines are left. */
+  nextLine?: number;
+  lineCount: number;
+}
+
+export class GitRepositories implements Repositories {
+  readonly isConfigured: boolean;
+
+  constructor(private readonly provider: Git | undefined) {
+    this.isConfigured = provider !== undefined;
+  }
+
+  beamlineCommits(window: TimeWindow, read: ReadOptions): Promise<ConfigHistory> {
+    return this.history({ path: BEAMLINE_FILE, window, limit: MAX_WINDOW_COMMITS }, read);
+  }
+
+  async history(query: CommitQuery, read: ReadOptions): Promise<ConfigHistory> {
+    const { items, more } = await this.git.commits(query, read);
+    const isUnknown = items.length === 0 && !query.window;
+    return {
+      repo: this.git.resolve(query.repo),
+      path: query.path,
+      history: items.map(({ sha, author, time, message, url }) => ({
+        sha,
+        author,
+        date: toIso(time),
+        message: shorten(redactText(message).trim(), MAX_MESSAGE_LENGTH),
+        url,
+      })),
+      note: isUnknown ? 'No commit touches this path. Check its spelling, and GIT_DEFAULT_REF.' : undefined,
+      truncated: more
+        ? `These are the latest ${items.length}. Raise limit in get_config_history for more.`
+        : undefined,
+    };
+  }
+
+  async file(address: FileAddress, startLine: number, read: ReadOptions): Promise<ConfigFile> {
+    const { content, ...file } = await this.git.file(address, read);
+    const { text, nextLine, lineCount } = redactedLines(content, startLine, TEXT_BYTES);
+    const rest = `Lines ${startLine} to ${Number(nextLine) - 1} of ${lineCount}. Go on with start_line ${nextLine}.`;
+    return { ...file, truncated: nextLine ? rest : undefined, content: text };
+  }
+
+  async diff({ repo, sha, path, startLine }: DiffQuery, read: ReadOptions): Promise<ConfigDiff> {
+    const { items, more } = await this.git.changes(repo, sha, read);
+    const changes = items.toSorted((a, b) => Number(b.path === path) - Number(a.path === path));
+    const bare = changes.map((change) => ({ ...change, patch: null }));
+    let room = Math.max(FEWEST_PATCH_BYTES, TEXT_BYTES - jsonBytes(bare));
+    const cut: string[] = [];
+    const diff = changes.map((change, index) => {
+      if (change.patch === null) return change;
+      const { text, nextLine } =
+        room > 0 ? redactedLines(change.patch, index === 0 ? startLine : 1, room) : NO_ROOM;
+      room = nextLine ? 0 : room - jsonBytes(text);
+      if (nextLine) cut.push(`path ${change.path} and start_line ${nextLine}`);
+      return { ...change, patch: text };
+    });
+    const notices = [
+      cut.length > 0 ? `Patches were cut. For the rest ask again with: ${listed(cut, 3)}.` : '',
+      more ? `The commit changes more than these ${items.length} files.` : '',
+    ];
+    return { commit_sha: sha, truncated: notices.join(' ').trim() || undefined, diff };
+  }
+
+  async searchIssues({ repos, words, state }: IssueSearch, read: ReadOptions): Promise<FoundIssues> {
+    const { git } = this;
+    const chosen = unique(repos?.length ? repos.map((repo) => git.resolve(repo)) : git.repositories);
+    const failures: ArgusError[] = [];
+    const listings = await Promise.all(
+      chosen.map(async (repo) => {
+        try {
+          const { items, more } = await git.issues({ repo, words, state, limit: MAX_ISSUES }, read);
+          return { items: items.map((issue) => ({ ...issue, repo })), more };
+        } catch (error) {
+          if (!(error instanceof ArgusError)) throw error;
+          failures.push(new ArgusError(error.code, `${repo} could not be searched: ${error.message}`));
+          return { items: [], more: false };
+        }
+      }),
+    );
+    const notes = failures.map(({ message }) => message);
+    if (failures[0] && failures.length === chosen.length)
+      throw new ArgusError(failures[0].code, notes.join(' '));
+
+    const issues = listings.flatMap(({ items }) => items).sort((a, b) => b.updatedAt - a.updatedAt);
+    const more = issues.length > MAX_ISSUES || listings.some((listing) => listing.more);
+    const terms = queryTerms(words);
+    return {
+      issues: issues.slice(0, MAX_ISSUES).map((issue) => shownIssue(issue, terms)),
+      notes: notes.length > 0 ? notes : undefined,
+      truncated: more ? 'More issues may match. Add words, or narrow state or repos.' : undefined,
+    };
+  }
+
+  private get git(): Git {
+    return configured(this.provider, GIT);
+  }
+}
+
+const NO_ROOM: Excerpt = { text: '', nextLine: 1, lineCount: 0 };
+
+/** Whole lines from `startLine` on, within `maxBytes`. All the text is redacted first, as a secret may span lines. */
+function redactedLines(whole: string, startLine: number, maxBytes: number): Excerpt {
+  const lines = redactText(whole).split(/(?<=\n)/);
+  if (startLine > Math.max(1, lines.length)) {
+    throw invalid(
+      `start_line ${startLine} is past the end: there are only ${counted(lines.length, 'line')}.`,
+    );
+  }
+  let end = startLine - 1;
+  for (let bytes = 0; end < lines.length; end++) {
+    bytes += jsonBytes(lines[end]) - '""'.length;
+    // One line always goes, however long, so that reading on makes progress.
+    if (bytes > maxBytes && end >= startLine) break;
+  }
+  const text = lines.slice(startLine - 1, end).join('');
+  return { text, nextLine: end < lines.length ? end + 1 : undefined, lineCount: lines.length };
+}
+
+function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+function shownIssue(issue: Issue & { repo: string }, terms: readonly string[]): FoundIssue {
+  const { id, repo, state, url, labels } = issue;
+  return {
+    id,
+    repo,
+    title: redactText(issue.title),
+    state,
+    url,
+    labels,
+    created_at: toIso(issue.createdAt),
+    updated_at: toIso(issue.updatedAt),
+    body_excerpt: redactedExcerpt(issue.body, terms),
+  };
+}
