@@ -154,7 +154,6 @@ test('what was meant is among the first three in 95% of queries, and none resolv
       score(query, meant, namesOf((await call('search_pvs', { query })).channels ?? []));
     }
   }
-  console.log(count, missed);
   expect(count).toBeGreaterThanOrEqual(100);
   expect(missed.length / count, missed.join('\n')).toBeLessThanOrEqual(0.05);
 });

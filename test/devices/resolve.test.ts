@@ -28,6 +28,7 @@ describe.each(['5.0.0', '4.7.0', '4.0.4'])('ChannelFinder %s', (version) => {
       PS7: 'RING:PS7',
       'mag-2': 'LINAC:QD2',
       'MAG-3-0': 'RING:QD2',
+      'mag-3-1': 'RING:QD2',
       'bend-x': 'RING:PS7',
       'RING:PS7:STATE_RB': 'RING:PS7',
     };
@@ -76,8 +77,8 @@ test('merges what ChannelFinder and the inventory know', async () => {
   });
   expect((await get('QF1')).device.ioc_name).toBe('Mag-1');
   expect((await get('SOL1')).notes.join()).toContain('stopped on purpose');
-  expect(namesOf((await devices.all({})).devices)).toEqual(['QF1', 'QF12', 'SOL1', 'LINAC:QD2', 'RING:QD2', 'RING:BEND7']);
-  expect(namesOf((await devices.all({}, { zone: 'ring' })).devices)).toEqual(['RING:QD2', 'RING:BEND7']);
+  expect(namesOf((await devices.all({})).devices)).toEqual(['QF1', 'QF12', 'SOL1', 'LINAC:QD2', 'RING:BEND7', 'RING:QD2']);
+  expect(namesOf((await devices.all({}, { zone: 'ring' })).devices)).toEqual(['RING:BEND7', 'RING:QD2']);
   expect(namesOf((await devices.all({}, { glob: 'linac:qf*' })).devices)).toEqual(['QF1', 'QF12']);
   expect(namesOf((await devices.onIoc('mag-1-0', {})).devices)).toEqual(['QF1', 'QF12']);
 });

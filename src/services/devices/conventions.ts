@@ -137,6 +137,8 @@ function roleOfWords(
 
 /** True when `text` only says what is measured or set, and so names no device. */
 export function isSignal(text: string): boolean {
+  // areaDetector puts a camera's own PVs under `cam1`, while CAM1 is the name of a camera.
+  if (/^cam\d$/.test(text)) return true;
   const words = wordsOf(text);
   return (
     PARTS.test(text.toLowerCase()) || (words.length > 0 && words.every((w) => isKnown(w) || PARTS.test(w)))

@@ -8,7 +8,7 @@ import type { KnownDevice } from './assemble.js';
 import { isSignal, prefixOf, roleOf } from './conventions.js';
 import type { DeviceTypes } from './device-types.js';
 import { type Answers, type Asking, type Directories, noDirectory, throwAnyFailure } from './directories.js';
-import { distinctNames, isListed, Matcher, withoutStoppedTwins } from './matching.js';
+import { distinctNames, isListed, Matcher, onIoc, withoutStoppedTwins } from './matching.js';
 import type { Prober } from './probe.js';
 import { classify } from './roles.js';
 import { isPlain } from './sources.js';
@@ -109,10 +109,10 @@ export class Resolver {
 
     // Dashes and underscores also part segments, but a bare number between them names nothing.
     const loosely = (): KnownDevice[] => (/^\p{L}/u.test(name) ? matcher.bySegment(':{}_.-') : []);
-    const onIoc = matcher.byIoc();
+    const ofIoc = matcher.byIoc();
     const bySegment =
-      onlyOne(name, matcher.bySegment(':')) ?? (onIoc[0] ? undefined : onlyOne(name, loosely()));
-    const device = bySegment ?? onlyOne(name, onIoc);
+      onlyOne(name, matcher.bySegment(':')) ?? (ofIoc[0] ? undefined : onlyOne(name, loosely()));
+    const device = bySegment ?? onlyOne(name, ofIoc);
     if (device)
       return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
     return isPvName(name) ? this.findOwnerOfUnlistedPv(name, asking) : undefined;
@@ -151,6 +151,10 @@ export class Resolver {
     const answers = await this.directories.everything(asking);
     const spelled = onlyOne(name, withoutStoppedTwins(await answers.catalog.spelled(name)));
     if (spelled) return { device: spelled, matchedBy: 'spelling', answers };
+    // Any pod but the first comes this late, because "qf-1" is likelier QF1 than a pod of the IOC qf.
+    const [, iocName] = /^([a-z\d-]+)-[1-9]$/.exec(name) ?? [];
+    const inPod = iocName && onlyOne(name, onIoc(answers.catalog.devices, iocName));
+    if (inPod) return { device: inPod, matchedBy: 'ioc', answers };
     const probed = await (probing ?? this.probe(name, answers, asking.read, false));
     if (probed) return probed;
 

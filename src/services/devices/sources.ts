@@ -38,7 +38,7 @@ export function channelCache(ttlSeconds: number): Cache<ChannelList> {
 
 /** The name, and the IOC that it would be the pod of: `<ioc>-0`, or `<ioc>-<hash>-<suffix>`. */
 export function iocNamesFor(name: string): string[] {
-  return unique([name, name.replace(/(?<=.)-(?:\d+|[a-z\d]{8,10}-[a-z\d]{5})$/, '')]);
+  return unique([name, name.replace(/(?<=.)-(?:0|[a-z\d]{8,10}-[a-z\d]{5})$/, '')]);
 }
 
 export class Sources {
