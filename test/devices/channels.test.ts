@@ -22,7 +22,10 @@ test('search_pvs takes globs, parts of names, words, tags and properties', async
   expect(await found({ query: 'quad ten current readback' })).toEqual(['SR:QF10:CURRENT_RB']);
   expect(await found({ query: 'heat sink' })).toEqual(['SR:QF1:PS:TEMP']);
   expect(await found({ tag: 'archived' })).toEqual(['SR:QF1:PS:TEMP']);
-  expect(await found({ query: '*_SP', property: 'iocName=ps02' })).toEqual(['SR:QF10:CURRENT_SP', 'SR:QF10:STATE_SP']);
+  expect(await found({ query: '*_SP', property: 'iocName=ps02' })).toEqual([
+    'SR:QF10:CURRENT_SP',
+    'SR:QF10:STATE_SP',
+  ]);
   expect(await found({ property: 'iocName=ps01,ps02' })).toEqual([]);
 });
 
@@ -46,7 +49,10 @@ test('PV patterns keep to levels', async () => {
   const matching = (pattern, limit = 100) => argus.channels.matching(pattern, limit, {});
   expect((await matching('SR:*:TEMP')).names).toEqual([]);
   expect((await matching('SR:**:TEMP')).names).toEqual(['SR:QF1:PS:TEMP']);
-  expect((await matching('SR:QF?:{STATE,CURRENT}_RB')).names).toEqual(['SR:QF1:CURRENT_RB', 'SR:QF1:STATE_RB']);
+  expect((await matching('SR:QF?:{STATE,CURRENT}_RB')).names).toEqual([
+    'SR:QF1:CURRENT_RB',
+    'SR:QF1:STATE_RB',
+  ]);
   expect(await matching('SR:QF1:S*', 1)).toEqual({ names: ['SR:QF1:STATE_RB'], truncated: true });
   for (const pattern of ['*:**', '{*,A}', '{a,b}'.repeat(30), '*a'.repeat(30)]) {
     await expect(matching(pattern), pattern).rejects.toMatchObject({ code: 'validation_error' });
@@ -59,7 +65,9 @@ test.each([
   ['4.7.0', 100, 250],
   ['5.0.0', 100, 100],
 ])('version %s with a window of %i gives all of %i channels', async (version, window, count) => {
-  const many = Array.from({ length: count }, (_, index) => ({ name: `SR:PS${index >> 1}:I_${index % 2 ? 'SP' : 'RB'}` }));
+  const many = Array.from({ length: count }, (_, index) => ({
+    name: `SR:PS${index >> 1}:I_${index % 2 ? 'SP' : 'RB'}`,
+  }));
   const { devices, facility } = await argusOn({ channelFinder: { channels: many, version, window } });
   const all = await devices.all({});
   expect([all.devices.length, all.gaps]).toEqual([count / 2, []]);

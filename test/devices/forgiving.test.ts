@@ -12,9 +12,11 @@ const plain = {
     channels: Object.entries({ LINAC: 0, BOOSTER: 30, RING: 60 }).flatMap(([zone, start]) =>
       ['QF', 'QD', 'HCOR', 'VCOR', 'DIP', 'BPM'].flatMap((type) =>
         upTo(25).flatMap((number) =>
-          (type === 'BPM' ? ['X', 'Y'] : ['CURRENT_SP', 'CURRENT_RB', 'VOLTAGE_RB', 'STATE_RB', 'ILK']).map((signal) => ({
-            name: `${zone}:${type}${start + number}:${signal}`,
-          })),
+          (type === 'BPM' ? ['X', 'Y'] : ['CURRENT_SP', 'CURRENT_RB', 'VOLTAGE_RB', 'STATE_RB', 'ILK']).map(
+            (signal) => ({
+              name: `${zone}:${type}${start + number}:${signal}`,
+            }),
+          ),
         ),
       ),
     ),
@@ -25,18 +27,24 @@ const plain = {
 const packed = {
   inventory: {
     iocs: Object.entries({ LL: 'LINAC', TB: 'TRANSFER', DP: 'DUMP' }).flatMap(([code, zones]) =>
-      Object.entries({ QUA: 'mag', CHH: 'mag', CVV: 'mag', DHS: 'mag', SOL: 'mag', SIP: 'vac', SLT: 'mot' }).map(
-        ([type, devgroup]) => ({
-          name: `${type}-${code}`.toLowerCase(),
-          iocprefix: `ACC:${devgroup.toUpperCase()}`,
-          devgroup,
-          zones,
-          devices: [...upTo(14), 101, 102].map((number) => ({
-            name: `${type}${code}${padded(number, 3)}`,
-            ...(type + code + number === 'DHSDP1' && { alias: 'SPECTRO', description: 'Energy spectrometer' }),
-          })),
-        }),
-      ),
+      Object.entries({
+        QUA: 'mag',
+        CHH: 'mag',
+        CVV: 'mag',
+        DHS: 'mag',
+        SOL: 'mag',
+        SIP: 'vac',
+        SLT: 'mot',
+      }).map(([type, devgroup]) => ({
+        name: `${type}-${code}`.toLowerCase(),
+        iocprefix: `ACC:${devgroup.toUpperCase()}`,
+        devgroup,
+        zones,
+        devices: [...upTo(14), 101, 102].map((number) => ({
+          name: `${type}${code}${padded(number, 3)}`,
+          ...(type + code + number === 'DHSDP1' && { alias: 'SPECTRO', description: 'Energy spectrometer' }),
+        })),
+      })),
     ),
   },
 };
@@ -48,7 +56,8 @@ const dashed = {
       ['MA-QUAD', 'MA-SEXT', 'DI-BPM', 'VA-IONP', 'VA-VALVE', 'DI-CAM'].flatMap((type) =>
         upTo(6).flatMap((number) => {
           const device = `SR${padded(sector, 2)}-${type}-${padded(number, 2)}`;
-          const signals = type === 'VA-IONP' ? ['Pressure-Mon', 'Pwr-Sts'] : ['Current-SP', 'Current-Mon', 'Pwr-Sts'];
+          const signals =
+            type === 'VA-IONP' ? ['Pressure-Mon', 'Pwr-Sts'] : ['Current-SP', 'Current-Mon', 'Pwr-Sts'];
           return signals.map((signal) => ({ name: `${device}:${signal}`, properties: { device } }));
         }),
       ),
@@ -61,7 +70,16 @@ const CASES = [
   {
     facility: plain,
     spelled: {
-      QF12: ['Q F twelve', 'qf 12', 'QF-12', 'qf_12', 'Q.F. 12', 'q f one two', 'linac qf twelve', 'ＱＦ１２'],
+      QF12: [
+        'Q F twelve',
+        'qf 12',
+        'QF-12',
+        'qf_12',
+        'Q.F. 12',
+        'q f one two',
+        'linac qf twelve',
+        'ＱＦ１２',
+      ],
       QF1: ['Q F one', 'the QF 1'],
       QD21: ['q d twenty one', 'QD twenty-one', 'linac:qd-21'],
       HCOR40: ['h cor forty', 'H-COR 40', 'hcor four zero'],
@@ -87,7 +105,13 @@ const CASES = [
   {
     facility: packed,
     spelled: {
-      QUATB102: ['qua tb 102', 'QUA-TB-102', 'Q U A T B one zero two', 'quatb one hundred and two', 'quatb one oh two'],
+      QUATB102: [
+        'qua tb 102',
+        'QUA-TB-102',
+        'Q U A T B one zero two',
+        'quatb one hundred and two',
+        'quatb one oh two',
+      ],
       QUALL001: ['quall one', 'QUA LL 001', 'quall zero zero one', 'quall double oh one'],
       CHHDP013: ['chh dp thirteen', 'chh_dp_013'],
       SIPTB007: ['sip tb seven', 'SIP TB 7'],
@@ -115,7 +139,13 @@ const CASES = [
       'SR10-VA-IONP-01': ['sr ten va ion p one', 'sr10.va.ionp.01'],
     },
     loose: {
-      'SR03-MA-QUAD-02': ['quad two in sector three', 'second quadrupole in sector 3', 'SR03-MA-QAUD-02', 'SR3-MA-QUAD-2', 'sr03 quad 2'],
+      'SR03-MA-QUAD-02': [
+        'quad two in sector three',
+        'second quadrupole in sector 3',
+        'SR03-MA-QAUD-02',
+        'SR3-MA-QUAD-2',
+        'sr03 quad 2',
+      ],
       'SR12-DI-BPM-06': ['last bpm in cell twelve', 'SR12-DI-BMP-06', 'sector 12 bpm 6'],
       'SR10-VA-IONP-01': ['first ion pump in sector ten', 'SR10-VA-ION-01'],
       'SR05-MA-SEXT-04': ['sextupole four sector five', 'SR05-SEXT-04'],
@@ -129,7 +159,8 @@ const CASES = [
   },
 ];
 
-const queriesIn = (labels) => Object.entries(labels).flatMap(([meant, texts]) => texts.map((text) => [text, meant]));
+const queriesIn = (labels) =>
+  Object.entries(labels).flatMap(([meant, texts]) => texts.map((text) => [text, meant]));
 
 test('what was meant is among the first three in 95% of queries, and none resolves wrongly', async () => {
   const missed = [];

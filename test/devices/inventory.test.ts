@@ -41,7 +41,10 @@ test('reads an epik8s file', async () => {
   const { list, devices } = await argusReading(BEAMLINE);
   const result = await list();
   expect(result).toMatchObject({ source: 'yaml', device_count: 4 });
-  expect(result.notes).toEqual([expect.stringContaining('Device 3 of Mag-A'), expect.stringContaining('daq')]);
+  expect(result.notes).toEqual([
+    expect.stringContaining('Device 3 of Mag-A'),
+    expect.stringContaining('daq'),
+  ]);
   expect(result.devices).toMatchObject([
     {
       name: 'QUATB1',
@@ -57,7 +60,12 @@ test('reads an epik8s file', async () => {
     },
     { name: 'STEER2', pv_prefix: 'TST:MAG:A:CHHTB2', devfunc: 'COR', zones: ['TB', 'DUMP', 'LINAC'] },
     { name: '001', pv_prefix: 'TST:CAM:001', devgroup: 'cam', zones: ['ALL'], disabled: true },
-    { name: 'SIP1', devfunc: 'ion', zones: ['TB', 'DUMP'], key_pvs: { pressure_readback: 'TST:SIP1:PRES_RB' } },
+    {
+      name: 'SIP1',
+      devfunc: 'ion',
+      zones: ['TB', 'DUMP'],
+      key_pvs: { pressure_readback: 'TST:SIP1:PRES_RB' },
+    },
   ]);
   expect((await devices.iocs({})).iocs).toMatchObject([
     { name: 'Mag-A', beamline: 'Test', namespace: 'test', addresses: [{ host: 'moxa.invalid', port: 4001 }] },
@@ -75,7 +83,11 @@ test('filters and pages', async () => {
   expect(await found({ query: 'linac correctors' })).toEqual(['STEER2']);
   expect(await found({ query: 'undulator' })).toEqual([]);
   expect((await list({ devgroup: 'MAG' })).notes.join()).toContain('In use: cam, mag, vac');
-  expect(await list({ limit: 2, offset: 1 })).toMatchObject({ device_count: 4, next_offset: 3, devices: [{}, {}] });
+  expect(await list({ limit: 2, offset: 1 })).toMatchObject({
+    device_count: 4,
+    next_offset: 3,
+    devices: [{}, {}],
+  });
 });
 
 test.each([
@@ -86,17 +98,24 @@ test.each([
   expect(await (await argusReading(content)).list()).toEqual(await (await argusReading(BEAMLINE)).list());
 });
 
-const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join('\n');
+const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join(
+  '\n',
+);
 
 test.each([
   ['bad syntax', 'epicsConfiguration:\n  iocs: [\n', 'line'],
   ['bad syntax, and large', `${'# padding\n'.repeat(10_000)}epicsConfiguration: [`, 'line'],
   ['another kind of file', 'name: x', 'not an epik8s'],
   ['an alias bomb', `a0: &a0 x\n${bomb}\nsoftiocs: *a12`, 'alias'],
+  ['too many values', `softiocs: [${'a,'.repeat(300_000)}]`, 'limit'],
+  ['deep nesting', `softiocs: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'not usable YAML'],
   ['too large', '#'.repeat(5_000_000), 'limit'],
 ])('%s is an error until the file is repaired', async (_fault, content, cause) => {
   const { list, get, path } = await argusReading(content);
-  expect(await list()).toMatchObject({ code: 'beamline_inventory_error', message: expect.stringContaining(cause) });
+  expect(await list()).toMatchObject({
+    code: 'beamline_inventory_error',
+    message: expect.stringContaining(cause),
+  });
   expect((await get('SIP1')).code).toBe('beamline_inventory_error');
   writeFileSync(path, BEAMLINE);
   expect((await get('SIP1')).device.ioc_name).toBe('pumps');
@@ -104,7 +123,9 @@ test.each([
 
 test('a large file is read, and its pages fit a result', async () => {
   const devices = Array.from({ length: 3000 }, (_, index) => ({ name: `QUA${index}` }));
-  const { call } = await argusOn({ inventory: { iocs: [{ name: 'a', iocprefix: 'A', devgroup: 'mag', devices }] } });
+  const { call } = await argusOn({
+    inventory: { iocs: [{ name: 'a', iocprefix: 'A', devgroup: 'mag', devices }] },
+  });
   const first = await call('list_beamline_devices');
   expect(first).toMatchObject({ device_count: 3000, next_offset: first.devices.length });
   expect((await call('list_beamline_devices', { limit: 3000 })).devices).toHaveLength(3000);
@@ -148,7 +169,11 @@ test('without an inventory the list is unconfigured', async () => {
 
 const git = {
   repositories: [
-    { host: 'gitlab', name: 'ops/test', commits: [{ message: 'Add', time: 0, files: { 'deploy/values.yaml': BEAMLINE } }] },
+    {
+      host: 'gitlab',
+      name: 'ops/test',
+      commits: [{ message: 'Add', time: 0, files: { 'deploy/values.yaml': BEAMLINE } }],
+    },
   ],
 };
 
@@ -159,7 +184,10 @@ test("reads the beamline's repository", async () => {
 });
 
 describe('the Knowledge Hub', () => {
-  const quad = (name) => ({ name, attributes: { ioc: 'Mag-A', system: 'mag', zones: ['LINAC'], pv_prefix: `TST:MAG:${name}` } });
+  const quad = (name) => ({
+    name,
+    attributes: { ioc: 'Mag-A', system: 'mag', zones: ['LINAC'], pv_prefix: `TST:MAG:${name}` },
+  });
   const hub = {
     workspaces: [
       { id: 'linac', devices: [quad('QUATB1')] },
@@ -176,13 +204,18 @@ describe('the Knowledge Hub', () => {
       devices: [{ name: 'QUATB1', iocprefix: 'TST:MAG', devfunc: 'QUA', opi: null, workspace: 'linac' }],
     });
     expect((await get('qua rg one')).device.primary_pv).toBe('TST:MAG:QUARG1:CURRENT_RB');
-    expect(await call('list_beamline_devices', { devgroup: 'vac' })).toMatchObject({ source: 'yaml', device_count: 1 });
+    expect(await call('list_beamline_devices', { devgroup: 'vac' })).toMatchObject({
+      source: 'yaml',
+      device_count: 1,
+    });
   });
 
   test("keeps one caller's devices from another", async () => {
     const { connect } = await argusOn({ hub }, { ...env, KNOWLEDGE_HUB_AS_CALLER: 'true' });
     const ask = async (token) =>
-      (await connect({ headers: { 'X-Argus-User-Token': token } })).call('get_device', { device_name: 'qua tb 1' });
+      (await connect({ headers: { 'X-Argus-User-Token': token } })).call('get_device', {
+        device_name: 'qua tb 1',
+      });
     expect((await ask('linac-token')).device.name).toBe('QUATB1');
     expect(await ask('ring-token')).toMatchObject({ code: 'device_not_found', candidates: ['QUARG1'] });
   });

@@ -12,8 +12,20 @@ const inventory = {
   beamline: 'test',
   namespace: 'linac',
   iocs: [
-    { name: 'Mag-1', iocprefix: 'LINAC', devgroup: 'mag', zones: 'L1', devices: [{ name: 'QF1' }, { name: 'QF12', alias: 'MATCHER' }] },
-    { name: 'old', iocprefix: 'LINAC', devgroup: 'mag', disable: true, devices: [{ name: 'SOL1' }, { name: 'QF1' }] },
+    {
+      name: 'Mag-1',
+      iocprefix: 'LINAC',
+      devgroup: 'mag',
+      zones: 'L1',
+      devices: [{ name: 'QF1' }, { name: 'QF12', alias: 'MATCHER' }],
+    },
+    {
+      name: 'old',
+      iocprefix: 'LINAC',
+      devgroup: 'mag',
+      disable: true,
+      devices: [{ name: 'SOL1' }, { name: 'QF1' }],
+    },
   ],
 };
 
@@ -43,7 +55,8 @@ test('several matches and typos give candidates, each of which resolves', async 
   const { get } = await argusOn({ channelFinder: { channels: channels() } });
   const several = await get('QD2');
   expect(several).toMatchObject({ code: 'device_not_found', candidates: ['LINAC:QD2', 'RING:QD2'] });
-  for (const name of several.candidates) expect((await get(name)).device.primary_pv).toBe(`${name}:CURRENT_RB`);
+  for (const name of several.candidates)
+    expect((await get(name)).device.primary_pv).toBe(`${name}:CURRENT_RB`);
   expect((await get('mag-1')).candidates.sort()).toEqual(['QF1', 'QF12']);
   expect((await get('LINAC')).candidates).toHaveLength(3);
   for (const typo of ['QF21', 'LINAC:QF21']) {
@@ -77,7 +90,14 @@ test('merges what ChannelFinder and the inventory know', async () => {
   });
   expect((await get('QF1')).device.ioc_name).toBe('Mag-1');
   expect((await get('SOL1')).notes.join()).toContain('stopped on purpose');
-  expect(namesOf((await devices.all({})).devices)).toEqual(['QF1', 'QF12', 'SOL1', 'LINAC:QD2', 'RING:BEND7', 'RING:QD2']);
+  expect(namesOf((await devices.all({})).devices)).toEqual([
+    'QF1',
+    'QF12',
+    'SOL1',
+    'LINAC:QD2',
+    'RING:BEND7',
+    'RING:QD2',
+  ]);
   expect(namesOf((await devices.all({}, { zone: 'ring' })).devices)).toEqual(['RING:BEND7', 'RING:QD2']);
   expect(namesOf((await devices.all({}, { glob: 'linac:qf*' })).devices)).toEqual(['QF1', 'QF12']);
   expect(namesOf((await devices.onIoc('mag-1-0', {})).devices)).toEqual(['QF1', 'QF12']);
@@ -99,7 +119,10 @@ test("leaves out aliases, recsync's port as an IOC name, and a removed PV's old 
   ];
   const { get } = await argusOn({ channelFinder: { channels: listed } });
   expect((await get('PS1')).device).toMatchObject({ ioc_name: 'new', pv_names: ['A:PS1:CUR', 'A:PS1:VOLT'] });
-  expect((await get('PS2')).device).toMatchObject({ ioc_name: null, properties: { DB_PASSWORD: '[redacted]' } });
+  expect((await get('PS2')).device).toMatchObject({
+    ioc_name: null,
+    properties: { DB_PASSWORD: '[redacted]' },
+  });
 });
 
 test('asks ChannelFinder once, and sees a new device at once', async () => {
@@ -112,17 +135,23 @@ test('asks ChannelFinder once, and sees a new device at once', async () => {
   expect((await get('QF30')).device.name).toBe('QF30');
 });
 
-test.each(['*', 'QF1,QF12', 'QF1|QD2', 'Q?1', '\\', '~name', '💥'.repeat(200)])('%s stays text', async (name) => {
-  const { get } = await argusOn({ channelFinder: { channels: channels() }, inventory });
-  expect((await get(name)).code).toBe('device_not_found');
-});
+test.each(['*', 'QF1,QF12', 'QF1|QD2', 'Q?1', '\\', '~name', '💥'.repeat(200)])(
+  '%s stays text',
+  async (name) => {
+    const { get } = await argusOn({ channelFinder: { channels: channels() }, inventory });
+    expect((await get(name)).code).toBe('device_not_found');
+  },
+);
 
 describe('with ChannelFinder in trouble', () => {
   test.each(['refuse', 'garbage', 'error', 'truncate'])('%s never reads as not found', async (fault) => {
     const { get, devices, facility } = await argusOn({ channelFinder: { channels: channels() }, inventory });
     facility.channelFinder.service.fault = fault;
     expect((await get('QD2')).code).toMatch(/^channelfinder_/);
-    expect(await devices.resolve('QD2', {})).toMatchObject({ matchedBy: 'nothing', gaps: [{ directory: 'channelfinder' }] });
+    expect(await devices.resolve('QD2', {})).toMatchObject({
+      matchedBy: 'nothing',
+      gaps: [{ directory: 'channelfinder' }],
+    });
     expect((await get('QF12')).notes[0]).toContain('ChannelFinder');
     await expect(devices.resolveExactly('QF12', {})).rejects.toThrow('ChannelFinder');
   });
@@ -151,24 +180,28 @@ test('a write takes no guessed name', async () => {
   }
 });
 
-test.each(['epik8s', 'epics-containers'])('get_device finds the pod and application under %s', async (convention) => {
-  const kubernetes = { namespace: 'linac', iocs: [{ name: 'mag-1', beamline: 'test', convention }] };
-  const { get, facility } = await argusOn({ inventory, kubernetes });
-  const argocd_app = convention === 'epik8s' ? 'test-mag-1-ioc' : 'mag-1';
-  await expect
-    .poll(async () => (await get('QF12')).device, { timeout: 10_000 })
-    .toMatchObject({ pod_name: 'mag-1-0', namespace: 'linac', argocd_app });
-  facility.kubernetes.service.fault = 'hang';
-  expect((await get('QF12')).notes.join()).toContain('Its pod could not be looked up');
-});
+test.each(['epik8s', 'epics-containers'])(
+  'get_device finds the pod and application under %s',
+  async (convention) => {
+    const kubernetes = { namespace: 'linac', iocs: [{ name: 'mag-1', beamline: 'test', convention }] };
+    const { get, facility } = await argusOn({ inventory, kubernetes });
+    const argocd_app = convention === 'epik8s' ? 'test-mag-1-ioc' : 'mag-1';
+    await expect
+      .poll(async () => (await get('QF12')).device, { timeout: 10_000 })
+      .toMatchObject({ pod_name: 'mag-1-0', namespace: 'linac', argocd_app });
+    facility.kubernetes.service.fault = 'hang';
+    expect((await get('QF12')).notes.join()).toContain('Its pod could not be looked up');
+  },
+);
 
 describe('probing', () => {
-  const records = (prefix) => Object.fromEntries([...MAGNET, 'ILK'].map((signal) => [`${prefix}:${signal}`, 1]));
+  const records = (prefix) =>
+    Object.fromEntries([...MAGNET, 'ILK'].map((signal) => [`${prefix}:${signal}`, 1]));
   const iocs = [{ name: 'mag-1', records: { ...records('LINAC:QF12'), ...records('QD7') } }];
 
   test('finds a device with no directory, and remembers it when its IOC dies', async () => {
     const { get, devices, facility } = await argusOn({ iocs }, { CACHE_DEVICE_TTL_SECONDS: '0' });
-    for (const name of ['QD7', 'qd7', 'LINAC:QF12', 'LINAC:QF12:STATE_RB']) {
+    for (const name of ['QD7', 'qd7', 'Q D seven', 'LINAC:QF12', 'LINAC:QF12:STATE_RB']) {
       expect((await get(name)).device.pv_names, name).toHaveLength(5);
     }
     expect((await devices.resolve('QF99', {})).matchedBy).toBe('nothing');
@@ -185,6 +218,11 @@ describe('probing', () => {
     const { devices } = await argusOn({ iocs, inventory });
     const live = await devices.resolve('QF12', {});
     expect(live.pvs.at(-1)).toEqual({ name: 'LINAC:QF12:ILK', role: 'interlock', guessed: false });
-    expect((await devices.resolve('QF1', {})).pvs.map(({ guessed }) => guessed)).toEqual([true, true, true, true]);
+    expect((await devices.resolve('QF1', {})).pvs.map(({ guessed }) => guessed)).toEqual([
+      true,
+      true,
+      true,
+      true,
+    ]);
   });
 });

@@ -6,11 +6,13 @@ import { argusOn, channelsAt } from './support.js';
 
 test.each(
   Object.entries({
-    setpoint: 'CURRENT_SP CURRENT:SET Current-SP ISet ISET SETI BDES Cur-S SetCurrent I:SETPOINT Phase_Demand I_CMD',
+    setpoint:
+      'CURRENT_SP CURRENT:SET Current-SP ISet ISET SETI BDES Cur-S SetCurrent I:SETPOINT Phase_Demand I_CMD',
     readback: 'CURRENT_RB CURRENT:READ Current-Mon Gain_RBV I IMON BACT Cur-R PRESSURE X TEMP_MEAS STRIP_RB',
     state_readback: 'STATE_RB STATUS PwrState-Sts Pwr-Sts MODE OnOff_RBV STA LOCAL Acquire_RBV',
     state_setpoint: 'STATE_SP PwrState-Sel On-Cmd MODE:SET ENABLE_CMD',
-    interlock: 'ILK Intlk-Mon INTLK:WATER FAULT_RB SumFault TRIP WATERFLT DOOR_OPEN_ILK LEVEL_TRIP IntlkSoft-Mon',
+    interlock:
+      'ILK Intlk-Mon INTLK:WATER FAULT_RB SumFault TRIP WATERFLT DOOR_OPEN_ILK LEVEL_TRIP IntlkSoft-Mon',
     command: 'RESET ILK_RESET FaultReset Reset-Cmd STOP CLEAR_FAULT Home-Cmd',
     heartbeat: 'HEARTBEAT HeartBeat HB',
     other: 'DEFAULT ILK_MASK FAULT_COUNT TRIP_LEVEL CURRENT_MAX CURRENT_SP_RB SERIAL IntlkLabels-Cte PRESET',
@@ -44,19 +46,25 @@ test.each([
   [['SP', 'RB'], 'SP', 'RB'],
 ])('pairs %j', async (signals, setpoint, readback) => {
   const { get } = await argusOn({ channelFinder: { channels: channelsAt('SR:PS1', {}, signals) } });
-  expect((await get('PS1')).pv_pairs).toMatchObject([{ setpoint: `SR:PS1:${setpoint}`, readback: `SR:PS1:${readback}` }]);
+  expect((await get('PS1')).pv_pairs).toMatchObject([
+    { setpoint: `SR:PS1:${setpoint}`, readback: `SR:PS1:${readback}` },
+  ]);
 });
 
 test('a motor is known by its record type or its group', async () => {
   const { get } = await argusOn({
-    channelFinder: { channels: [{ name: 'BL1:M1', properties: { recordType: 'motor' } }, { name: 'BL1:SLT2' }] },
+    channelFinder: {
+      channels: [{ name: 'BL1:M1', properties: { recordType: 'motor' } }, { name: 'BL1:SLT2' }],
+    },
     inventory: { iocs: [{ name: 'mot', iocprefix: 'BL1', devgroup: 'mot', devices: [{ name: 'SLT2' }] }] },
   });
   expect((await get('M1')).pvs_by_role).toEqual({ motor: ['BL1:M1'] });
   expect((await get('SLT2')).pvs_by_role).toEqual({ motor: ['BL1:SLT2'] });
 });
 
-const siteFile = (text: string) => ({ ARGUS_SITE_FILE: join(scratchFolder({ 'site.yaml': text }), 'site.yaml') });
+const siteFile = (text: string) => ({
+  ARGUS_SITE_FILE: join(scratchFolder({ 'site.yaml': text }), 'site.yaml'),
+});
 
 test('a site adds types and conventions', async () => {
   const site = siteFile(`
@@ -84,5 +92,7 @@ device_types:
 });
 
 test('a misspelt role stops the start, with its line', async () => {
-  await expect(startArgus(siteFile('device_types:\n  a:\n    endings: { _X: setpiont }\n'))).rejects.toThrow('line 3');
+  await expect(startArgus(siteFile('device_types:\n  a:\n    endings: { _X: setpiont }\n'))).rejects.toThrow(
+    'line 3',
+  );
 });

@@ -17,6 +17,8 @@ import { filesOfFolder, readServicesFolder } from './services-folder.js';
 import { type Beamline, type BeamlineFile, INVENTORY, type Inventory } from './types.js';
 
 const MAX_BYTES = 4 * MEGABYTE;
+/** Parsing takes memory by the number of values, each of which starts a line or follows `,`, `[` or `{`. */
+const MAX_VALUES = 250_000;
 /** Up to here, parsing costs about as much as starting a worker. */
 const MAX_INLINE_BYTES = 64 * 1024;
 const KEPT_SOURCES = 8;
@@ -93,7 +95,9 @@ function versionOf({ ino, size, ctimeMs }: Stats): string {
 
 async function parse(text: string, source: string): Promise<Beamline> {
   if (text.length <= MAX_INLINE_BYTES) return parseEpik8s(text, source);
-  if (text.length > MAX_BYTES) throw invalid(`${source} is larger than ${MAX_BYTES} bytes. Split it.`);
+  if (text.length > MAX_BYTES || text.split(/[\n,[{]/, MAX_VALUES + 1).length > MAX_VALUES) {
+    throw invalid(`${source} is over the limit of ${MAX_BYTES} bytes or ${MAX_VALUES} values. Split it.`);
+  }
   const [beamline] = await once(startWorker('inventory', { text, source }), 'message');
   return beamline;
 }

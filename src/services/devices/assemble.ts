@@ -68,9 +68,19 @@ export class Assembler {
       kinds: present([properties.deviceClass, entry?.devgroup, entry?.devtype, entry?.devfunc]),
     };
     const guesses = channels.length > 0 || entry?.isWholeIoc ? [] : guessPvs(identity, this.types);
+    const { pvs, pairs, keyPvs, primaryPv } = classify(
+      identity,
+      [...channels.map(listedPv), ...guesses],
+      this.types,
+    );
     return {
-      ...identity,
-      ...classify(identity, [...channels.map(listedPv), ...guesses], this.types),
+      name,
+      prefix,
+      kinds: identity.kinds,
+      pvs,
+      pairs,
+      keyPvs,
+      primaryPv,
       aliases: present([own?.name, own?.alias, ...(own?.otherNames ?? [])]).filter((text) => text !== name),
       deviceClass: properties.deviceClass ?? entry?.devgroup,
       description: own?.description ?? properties.description,

@@ -101,11 +101,12 @@ async function tabulatePvs(devices: readonly KnownDevice[]): Promise<PvTable> {
   const table: Omit<PvTable, 'signals'> = { channels: [], deviceOf: [], signalOf: [] };
   const signals = new Map<string, number>();
   await inSlices(devices, (device, position) => {
-    const { prefix = '', pvs } = device;
+    const { name, prefix = '', pvs } = device;
     for (const [index, channel] of channelsOf(device).entries()) {
       const signal = channel.name.startsWith(prefix) ? channel.name.slice(prefix.length) : channel.name;
       const role = pvs[index]?.role;
-      const text = [signal, role, channel.properties.recordDesc].join('\n');
+      // Without the device's name, most descriptions repeat.
+      const text = [signal, role, channel.properties.recordDesc?.replace(name, '')].join('\n');
       table.channels.push(channel);
       table.deviceOf.push(position);
       table.signalOf.push(kept(signals, text, () => signals.size));

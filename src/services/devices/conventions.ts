@@ -167,3 +167,10 @@ export function prefixOf(pvName: string, recordType?: string): string {
 export function roleOf(pvName: string, recordType?: string): PvRole {
   return readSignal(pvName.slice(prefixOf(pvName, recordType).length), recordType).role;
 }
+
+/** True for `SR:QF12:CURRENT_RB`, however its last part is spelt, and false for `SR:QF12`. */
+export function namesSignal(name: string): boolean {
+  const prefix = prefixOf(name);
+  const rest = name.slice(prefix.length);
+  return rest !== '' && (isSignal(rest) || (/\d\W?$/.test(prefix) && !/\d/.test(rest)));
+}

@@ -93,7 +93,7 @@ export class Directories {
 
   private async askOne<Answer>(
     directory: DirectoryName,
-    { read, patient }: Asking,
+    { read, patient, earlier }: Asking,
     failures: Answers['failures'],
     load: (read: ReadOptions) => Promise<Answer>,
   ): Promise<Answer | undefined> {
@@ -107,7 +107,8 @@ export class Directories {
       throw new BackendError(backend, 'timeout', `${backend.label} did not answer within ${waitMs} ms.`);
     } catch (error) {
       read.signal?.throwIfAborted();
-      if (failureOf(error) === 'timeout') this.sources.silent.add(directory);
+      // One that has just answered is not hung: it only has much to send.
+      if (failureOf(error) === 'timeout' && !earlier) this.sources.silent.add(directory);
       failures.set(directory, error);
       return undefined;
     }

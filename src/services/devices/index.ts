@@ -33,7 +33,7 @@ export function createDeviceServices(needs: Needs): DeviceServices {
   const sources = new Sources(needs);
   const directories = new Directories(sources, types);
   const prober = new Prober(needs.epics, types, needs.settings.CACHE_DEVICE_TTL_SECONDS * 1000);
-  const resolver = new Resolver(directories, prober, types);
+  const resolver = new Resolver(directories, prober);
   needs.onClose(() => sources.close());
 
   async function all(read: ReadOptions, selection: DeviceSelection = {}): Promise<DeviceList> {

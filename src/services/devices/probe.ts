@@ -3,8 +3,12 @@ import { LRUCache } from 'lru-cache';
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import type { Epics, PvReadOptions } from '../../providers/epics/types.js';
+import type { Assembler, KnownDevice } from './assemble.js';
+import { namesSignal, prefixOf, roleOf } from './conventions.js';
 import type { DeviceTypes } from './device-types.js';
+import { classify } from './roles.js';
 import { isPlain } from './sources.js';
+import { spokenTokensOf } from './spelling.js';
 
 /** Most guesses are wrong, and an IOC answers all the right ones together. */
 const BRIEF_PATIENCE_MS = 120;
@@ -29,14 +33,56 @@ export class Prober {
     private readonly ttlMs: number,
   ) {}
 
+  /** Tries the name as a PV and as a prefix, and the name of a signal as one of several. */
+  async find(
+    name: string,
+    assembler: Assembler,
+    read: ReadOptions,
+    patient: boolean,
+  ): Promise<KnownDevice | undefined> {
+    const isOfSignal = namesSignal(name);
+    const spoken = name.includes(':') ? name : spokenTokensOf(name).join('');
+    const prefixes = isOfSignal ? [prefixOf(name)] : unique([name, name.toUpperCase(), spoken.toUpperCase()]);
+    const live = await this.pvsAt(prefixes, read, { patient, also: name });
+    const prefix = prefixes.find((one) => live.some((pv) => pv.startsWith(one)));
+    if (!prefix) return undefined;
+    const device = { ...assembler.device({ prefix, channels: [] }), name: isOfSignal ? name : prefix };
+    return this.withPvs(
+      device,
+      live.filter((pv) => pv.startsWith(prefix)),
+    );
+  }
+
+  /** The inventory does not list PVs, so for a device that only it knows, EPICS is asked which there are. */
+  async confirm(device: KnownDevice, read: ReadOptions, also: string | undefined): Promise<KnownDevice> {
+    if (device.from.channels.length > 0 || !device.prefix || device.ioc?.disabled) return device;
+    const live = await this.pvsAt([device.prefix], read, { also });
+    return live.length > 0 ? this.withPvs(device, live) : device;
+  }
+
+  private withPvs(device: KnownDevice, live: readonly string[]): KnownDevice {
+    const expected = device.pvs.map(({ name }) => name);
+    const followsAnotherConvention =
+      !expected.some((name) => live.includes(name)) && live.some((name) => roleOf(name) === 'readback');
+    const names = followsAnotherConvention ? live : unique([...expected, ...live]);
+    const pvs = names.map((name) => ({ name, guessed: !live.includes(name) }));
+    return { ...device, ...classify(device, pvs, this.types) };
+  }
+
   /** The PVs at the prefixes, themselves included, that answer or once did. */
-  async pvsAt(prefixes: readonly string[], read: ReadOptions, { patient, also }: Probing): Promise<string[]> {
-    if (!this.epics || !prefixes.every(isPlain)) return [];
+  private async pvsAt(
+    prefixes: readonly string[],
+    read: ReadOptions,
+    { patient, also }: Probing,
+  ): Promise<string[]> {
+    if (!this.epics || !prefixes.some(isPlain)) return [];
     const key = [...prefixes, also].join(' ');
     const known = this.seen.get(key);
     if (known && performance.now() - known.at < this.ttlMs) return known.names;
 
-    const guesses = unique([also ?? [], ...prefixes.map((prefix) => this.types.guesses(prefix))].flat());
+    const guesses = unique(
+      [also ?? [], ...prefixes.map((prefix) => this.types.guesses(prefix))].flat(),
+    ).filter(isPlain);
     const patience = new AbortController();
     const signal = AbortSignal.any([patience.signal, read.signal ?? patience.signal]);
     const slow = patient ? this.answering(this.epics, guesses, { signal }).catch(() => []) : [];

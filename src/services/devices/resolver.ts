@@ -5,12 +5,10 @@ import { ArgusError } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import type { KnownDevice } from './assemble.js';
-import { isSignal, prefixOf, roleOf } from './conventions.js';
-import type { DeviceTypes } from './device-types.js';
+import { namesSignal, prefixOf, roleOf } from './conventions.js';
 import { type Answers, type Asking, type Directories, noDirectory, throwAnyFailure } from './directories.js';
 import { distinctNames, isListed, Matcher, onIoc, withoutStoppedTwins } from './matching.js';
 import type { Prober } from './probe.js';
-import { classify } from './roles.js';
 import { isPlain } from './sources.js';
 import type { Device, ResolvedDevice } from './types.js';
 
@@ -31,14 +29,13 @@ export class Resolver {
   constructor(
     private readonly directories: Directories,
     private readonly prober: Prober,
-    private readonly types: DeviceTypes,
   ) {}
 
   async resolve(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
     const asking = { read, patient: false };
     const first = await this.find(asked, asking);
     const isWorthRetrying =
-      first.matchedBy === 'nothing' && this.directories.hasLateAnswer(first.answers.gaps);
+      first.matchedBy === 'nothing' && !isPvName(asked) && this.directories.hasLateAnswer(first.answers.gaps);
     return resolved(isWorthRetrying ? await this.find(asked, asking) : first);
   }
 
@@ -58,11 +55,12 @@ export class Resolver {
     const matcher = await this.matcherFor(name, asking);
     throwAnyFailure(matcher.answers);
     const [gap] = matcher.answers.gaps;
-    if (gap)
+    if (gap) {
       throw new ArgusError(
         'provider_unavailable',
         `"${name}" cannot be looked up for certain. ${gap.message}`,
       );
+    }
     const device =
       onlyOne(name, matcher.byName()) ?? onlyOne(name, matcher.bySegment(':').filter(endsWith(name)));
     if (device) {
@@ -84,7 +82,8 @@ export class Resolver {
     const matcher = await this.matcherFor(name, asking);
     const later = { ...asking, earlier: matcher.answers };
     const match = (await this.findListed(name, matcher, later)) ?? (await this.findUnlisted(name, later));
-    return match.device.directories.length > 0 ? this.withLivePvs(match, asking.read) : match;
+    if (match.device.directories.length === 0) return match;
+    return { ...match, device: await this.prober.confirm(match.device, asking.read, match.pv) };
   }
 
   private async matcherFor(name: string, asking: Asking): Promise<Matcher> {
@@ -113,8 +112,8 @@ export class Resolver {
     const bySegment =
       onlyOne(name, matcher.bySegment(':')) ?? (ofIoc[0] ? undefined : onlyOne(name, loosely()));
     const device = bySegment ?? onlyOne(name, ofIoc);
-    if (device)
-      return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
+    const matchedBy = bySegment ? 'name' : 'ioc';
+    if (device) return this.completed(name, { device, matchedBy, answers }, asking);
     return isPvName(name) ? this.findOwnerOfUnlistedPv(name, asking) : undefined;
   }
 
@@ -150,7 +149,11 @@ export class Resolver {
 
     const answers = await this.directories.everything(asking);
     const spelled = onlyOne(name, withoutStoppedTwins(await answers.catalog.spelled(name)));
-    if (spelled) return { device: spelled, matchedBy: 'spelling', answers };
+    if (spelled) {
+      const match: Match = { device: spelled, matchedBy: 'spelling', answers: asking.earlier };
+      // A large ChannelFinder may not have been read in time, but can still be asked for one device.
+      return { ...(answers.failures.size > 0 ? await this.completed(name, match, asking) : match), answers };
+    }
     // Any pod but the first comes this late, because "qf-1" is likelier QF1 than a pod of the IOC qf.
     const [, iocName] = /^([a-z\d-]+)-[1-9]$/.exec(name) ?? [];
     const inPod = iocName && onlyOne(name, onIoc(answers.catalog.devices, iocName));
@@ -161,50 +164,19 @@ export class Resolver {
     const { devices, isTypo } = await answers.catalog.nearest(name);
     const isCertain = hasDirectory && answers.gaps.length === 0;
     if (isCertain && (!isPv || (isTypo && !namesSignal(name)))) throw this.notFound(name, devices);
-    const device = this.unlisted(name, name, [], answers);
+    const device = { ...answers.assembler.device({ prefix: name, channels: [] }), name };
     const pv = isPlain(name) ? name : undefined;
     return { device, matchedBy: 'nothing', answers, pv, candidates: distinctNames(devices) };
   }
 
-  /** Tries the name as a PV and as a prefix, and the name of a signal as one of several. */
   private async probe(
     name: string,
     answers: Answers,
     read: ReadOptions,
     patient: boolean,
   ): Promise<Match | undefined> {
-    const isOfSignal = namesSignal(name);
-    const prefixes = isOfSignal ? [prefixOf(name)] : unique([name, name.toUpperCase()]);
-    const pvs = await this.prober.pvsAt(prefixes, read, { patient, also: name });
-    if (pvs.length === 0) return undefined;
-    const prefix = prefixes.find((one) => pvs.some((pv) => pv.startsWith(one))) ?? name;
-    const device = this.unlisted(name, prefix, pvs, answers);
-    return { device, matchedBy: 'probe', answers, pv: isOfSignal ? name : undefined };
-  }
-
-  private unlisted(
-    name: string,
-    prefix: string,
-    pvs: readonly string[],
-    { assembler }: Answers,
-  ): KnownDevice {
-    return this.withPvs({ ...assembler.device({ prefix, channels: [] }), name, pvs: [] }, pvs);
-  }
-
-  /** The inventory does not list PVs, so EPICS is asked which there are. */
-  private async withLivePvs(match: Match, read: ReadOptions): Promise<Match> {
-    const { device } = match;
-    if (device.from.channels.length > 0 || !device.prefix || device.ioc?.disabled) return match;
-    const live = await this.prober.pvsAt([device.prefix], read, { also: match.pv });
-    return live.length > 0 ? { ...match, device: this.withPvs(device, live) } : match;
-  }
-
-  private withPvs(device: KnownDevice, live: readonly string[]): KnownDevice {
-    // If none of its type's PVs is among them, it follows another convention.
-    const expected = device.pvs.some(({ name }) => live.includes(name)) ? device.pvs : [];
-    const names = unique([...expected.map(({ name }) => name), ...live]);
-    const pvs = names.map((name) => ({ name, guessed: !live.includes(name) }));
-    return { ...device, ...classify(device, pvs, this.types) };
+    const device = await this.prober.find(name, answers.assembler, read, patient);
+    return device && { device, matchedBy: 'probe', answers, pv: namesSignal(name) ? name : undefined };
   }
 
   private notFound(name: string, nearest: readonly KnownDevice[], advice = ''): ArgusError {
@@ -245,11 +217,4 @@ function endsWith(name: string): (device: Device) => boolean {
 
 function isPvName(name: string): boolean {
   return name.includes(':') && isPlain(name);
-}
-
-/** True for `SR:QF12:CURRENT_RB`, however its last part is spelt, and false for `SR:QF12`. */
-function namesSignal(name: string): boolean {
-  const prefix = prefixOf(name);
-  const rest = name.slice(prefix.length);
-  return rest !== '' && (isSignal(rest) || (/\d\W?$/.test(prefix) && !/\d/.test(rest)));
 }

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { groupBy } from '../../core/collections.js';
 import { prefixOf, readSignal, type Signal } from './conventions.js';
 import { type DeviceType, type DeviceTypes, type KeyPv, keyPvsOf } from './device-types.js';
+import { kept } from './maps.js';
 import type { Device, DevicePv, PvPair, PvRole } from './types.js';
 
 const PRIMARY_ENDINGS = [
@@ -61,9 +62,19 @@ export function classify(device: Identity, listed: readonly ListedPv[], types: D
     const isMotor = names.has(`${pv.name}.RBV`) || (pv.name === device.prefix && isMotorKind(device));
     const signal = signalOf(pv, typing);
     const role = keyPv?.role ?? (isMotor ? 'motor' : undefined);
-    return { ...signal, ...(role && { role, isMarked: true }), pv, keyPv };
+    const { subject, isMeasured } = signal;
+    return {
+      pv,
+      keyPv,
+      subject,
+      isMeasured,
+      role: role ?? signal.role,
+      isMarked: Boolean(role) || signal.isMarked,
+    };
   });
-  const subjects = [...groupBy(readings, ({ subject }) => subject).values()];
+  const subjects = [...groupBy(readings, ({ subject }) => subject).values()].filter(
+    ({ length }) => length > 1,
+  );
   for (const siblings of subjects) settleUnmarked(siblings);
 
   const ofTypes = groupBy(readings, ({ keyPv }) => keyPv?.key.replace(/_?(setpoint|readback)$/, ''));
@@ -73,7 +84,15 @@ export function classify(device: Identity, listed: readonly ListedPv[], types: D
     .flatMap((siblings) => pairsAmong(siblings, typing))
     .filter((pair) => !typedPairs.some(({ setpoint }) => setpoint === pair.setpoint));
 
-  const pvs = readings.map(({ pv, role }) => ({ ...pv, role }));
+  // Written out, because objects made by spreading take several times the memory.
+  const pvs = readings.map(({ pv: { name, guessed, recordType, iocName, inactive }, role }) => ({
+    name,
+    role,
+    guessed,
+    recordType,
+    iocName,
+    inactive,
+  }));
   const pairs = [...typedPairs, ...otherPairs];
   const keyPvs = Object.fromEntries([...keyed].map(([name, { key }]) => [key, name]));
   return { pvs, pairs, keyPvs, primaryPv: primaryOf(pvs, pairs) };
@@ -98,9 +117,7 @@ function signalOf({ name, recordType }: ListedPv, { prefix, own }: Typing): Sign
   if (ending && role)
     return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
 
-  const key = `${recordType} ${text}`;
-  const signal = signals.get(key) ?? readSignal(text, recordType);
-  signals.set(key, signal);
+  const signal = kept<string, Signal>(signals, `${recordType} ${text}`, () => readSignal(text, recordType));
   // PVs under different prefixes never make a pair.
   return base === prefix ? signal : { ...signal, subject: `${base} ${signal.subject}` };
 }

@@ -29,7 +29,7 @@ export interface SimulatedInventory extends SimulatedBackend {
 }
 
 export async function startInventory(first: InventorySpec): Promise<SimulatedInventory> {
-  const { stringify } = await import('yaml');
+  const { stringify } = (await import('yaml')).default;
   const folder = await mkdtemp(join(tmpdir(), 'argus-inventory-'));
 
   async function write(spec: InventorySpec): Promise<void> {
