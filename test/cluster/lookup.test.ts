@@ -201,6 +201,7 @@ describe('list_iocs', () => {
       ['list_iocs', {}],
       ['inspect_node', { node: 'n' }],
       ['find_leftover_iocs', {}],
+      ['check_connectivity', { ioc: 'mag' }],
     ]) {
       expect(await argus.call(tool, args)).toMatchObject({ code: 'kubernetes_unconfigured' });
     }

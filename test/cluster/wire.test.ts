@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { generate } from 'selfsigned';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { applicationSchema } from '../../src/providers/argocd/wire.js';
 import { logLines } from '../../src/providers/kubernetes/log-lines.js';
@@ -124,6 +127,26 @@ describe('credentials', () => {
     });
     writeFileSync(join(folder, 'token'), 'good\n');
     await expect.poll(async () => (await argus.call('list_iocs')).status).toBe('success');
+  });
+
+  test('a client certificate is presented, and the server is checked against its authority', async () => {
+    const { cert, private: key } = await generate([{ name: 'commonName', value: 'localhost' }], {
+      keyType: 'ec',
+      algorithm: 'sha256',
+    });
+    const api = createServer({ cert, key, ca: cert, requestCert: true }, (_, reply) =>
+      reply.end('{"items":[]}'),
+    );
+    await once(api.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void api.close().closeAllConnections());
+    const server = { server: `https://127.0.0.1:${api.address().port}`, 'tls-server-name': 'localhost' };
+    const user = { 'client-certificate-data': btoa(cert), 'client-key': 'key.pem' };
+    const listAs = async (cluster) => {
+      const folder = scratchFolder({ config: kubeconfig(cluster, user), 'key.pem': key });
+      return (await open({}, { KUBECONFIG: join(folder, 'config') })).argus.call('list_iocs');
+    };
+    expect((await listAs({ ...server, 'certificate-authority-data': btoa(cert) })).status).toBe('success');
+    expect((await listAs(server)).message).toContain('CERT');
   });
 
   test('an exec plugin gives the token', async () => {

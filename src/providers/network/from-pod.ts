@@ -1,5 +1,5 @@
 // Probes from inside an IOC's pod, which may be on networks that this server is not.
-import { isIP } from 'node:net';
+import { isIP, isIPv4, isIPv6 } from 'node:net';
 import type { ReadOptions } from '../../core/call.js';
 import { ArgusError } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
@@ -46,9 +46,10 @@ export class FromPod implements Vantage {
   ) {}
 
   async resolve(host: string, read: ReadOptions): Promise<string | undefined> {
-    const { output, exitCode } = await this.run(['getent', 'ahostsv4', '--', host], read);
-    const [address = ''] = output.split(/\s/, 1);
-    if (isIP(address)) return address;
+    const { output, exitCode } = await this.run(['getent', 'ahosts', '--', host], read);
+    const words = output.split(/\s+/);
+    const address = words.find(isIPv4) ?? words.find(isIPv6);
+    if (address) return address;
     // In an image without getent, this server's view of the name is the next best.
     return exitCode === GETENT_NOT_FOUND ? undefined : fromHere.resolve(host, read);
   }

@@ -1,7 +1,7 @@
 // Whether an IOC's hardware can be reached, from this server and from the IOC's own pod.
 import { isIP } from 'node:net';
 import type { ReadOptions } from '../../core/call.js';
-import { ArgusError, configured, invalid } from '../../core/errors.js';
+import { ArgusError, BackendError, configured, invalid } from '../../core/errors.js';
 import { INVENTORY } from '../../providers/inventory/types.js';
 import { KUBERNETES, type Kubernetes, type Pod } from '../../providers/kubernetes/types.js';
 import { fromHere } from '../../providers/network/from-here.js';
@@ -56,7 +56,7 @@ export interface ConnectivityReport {
 
 export interface ConnectivityNeeds {
   site: { probe_networks: readonly string[] };
-  devices: Pick<Devices, 'iocs'>;
+  devices: Pick<Devices, 'iocs' | 'directories'>;
   kubernetes: Kubernetes | undefined;
   iocs: Iocs;
 }
@@ -67,10 +67,19 @@ type Guard = (host: string, ip: string) => string | undefined;
 export class Connectivity {
   constructor(private readonly needs: ConnectivityNeeds) {}
 
+  /** Whether the site has a cluster, or has named networks to probe. */
+  get isSetUp(): boolean {
+    return this.needs.iocs.hasKubernetes || this.needs.site.probe_networks.length > 0;
+  }
+
   async check(question: ConnectivityQuestion, read: ReadOptions): Promise<ConnectivityReport> {
     const { ioc: name, hosts = [], vantage, count } = question;
     if (!name && hosts.length === 0) throw invalid('Give ioc, hosts or both.');
     if (!name && vantage === 'ioc') throw invalid('vantage "ioc" needs the ioc to probe from.');
+    if (!this.isSetUp && !this.needs.devices.directories.includes('inventory')) {
+      const fix = 'Set KUBECONFIG and ARGUS_INVENTORY_PATH, or probe_networks in the site file.';
+      throw new BackendError(KUBERNETES, 'unconfigured', `No address may be probed yet. ${fix}`);
+    }
     const notes: string[] = [];
     const inventory = await this.inventory(hosts.length === 0, notes, read);
     const ioc = inventory.find((known) =>

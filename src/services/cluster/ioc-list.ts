@@ -2,8 +2,8 @@ import type { ReadOptions } from '../../core/call.js';
 import { counted, listed } from '../../core/text.js';
 import type { Iocs, PodSummary } from './types.js';
 
-/** About what fits in one result. */
-export const IOCS_PER_PAGE = 100;
+/** Leaves room for the rest of a result, and holds about a hundred IOCs. */
+const PAGE_BYTES = 20_000;
 
 export interface IocList {
   ioc_count: number;
@@ -33,7 +33,7 @@ export async function listIocs(
     if (pods.of({ name, namespace: workload.namespace })) return [];
     return workload.replicas === 0 ? `${name} (stopped)` : name;
   });
-  const end = offset + IOCS_PER_PAGE;
+  const end = endOfPage(all, offset);
   const paging = {
     next_offset: end,
     truncated: `Showing ${offset + 1} to ${end} of ${all.length}. Call again with offset ${end}.`,
@@ -45,6 +45,12 @@ export async function listIocs(
     note: noteOn(all.length, podless, namespace ?? iocs.defaultNamespace),
     iocs: all.slice(offset, end),
   };
+}
+
+function endOfPage(all: readonly PodSummary[], offset: number): number {
+  let end = offset;
+  for (let bytes = 0; end < all.length && bytes < PAGE_BYTES; end++) bytes += JSON.stringify(all[end]).length;
+  return end;
 }
 
 function noteOn(podCount: number, podless: string[], namespace: string): string | undefined {

@@ -56,6 +56,6 @@ export const checkConnectivity = readTool({
     vantage: z.enum(['auto', 'argus', 'ioc', 'both']).default('auto'),
     count: clamped(1, 5, 3).describe('Pings, 1 to 5'),
   },
-  listed: ({ iocs }) => iocs.hasKubernetes,
+  listed: ({ connectivity }) => connectivity.isSetUp,
   run: (args, { connectivity }, call) => connectivity.check(args, call),
 });

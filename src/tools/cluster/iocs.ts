@@ -1,4 +1,4 @@
-import { IOCS_PER_PAGE, listIocs } from '../../services/cluster/ioc-list.js';
+import { listIocs } from '../../services/cluster/ioc-list.js';
 import { MAX_WAIT_SECONDS } from '../../services/cluster/restart.js';
 import { integer, name, namespace } from '../parameters.js';
 import { readTool, writeTool } from '../tool.js';
@@ -7,7 +7,8 @@ export const listIocsTool = readTool({
   name: 'list_iocs',
   title: 'List IOCs',
   toolset: 'cluster',
-  description: `The IOCs' pods with readiness, restarts and node; unready ones first, ${IOCS_PER_PAGE} a page. For the health of devices, use machine_summary.`,
+  description:
+    "The IOCs' pods with readiness, restarts and node; unready ones first, about 100 a page. For the health of devices, use machine_summary.",
   input: { namespace, offset: integer(0, 1_000_000).default(0) },
   run: (args, { iocs }, call) => listIocs(iocs, args.namespace, args.offset, call),
 });
