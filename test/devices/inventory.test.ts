@@ -217,12 +217,15 @@ describe('the Knowledge Hub', () => {
         device_name: 'qua tb 1',
       });
     expect((await ask('linac-token')).device.name).toBe('QUATB1');
-    expect(await ask('ring-token')).toMatchObject({ code: 'device_not_found', candidates: ['QUARG1'] });
+    expect(await ask('ring-token')).toMatchObject({ status: 'error', candidates: ['QUARG1'] });
   });
 
   test('a failing workspace never reads as not found', async () => {
     const workspaces = [hub.workspaces[0], { id: 'ring', failure: 'Database is down' }];
     const { get } = await argusOn({ hub: { workspaces } }, env);
-    expect((await get('QUARG1')).notes.join()).toContain('ring');
+    expect(await get('QUARG1')).toMatchObject({
+      code: 'provider_unavailable',
+      message: expect.stringContaining('ring'),
+    });
   });
 });

@@ -45,7 +45,7 @@ export class Resolver {
     if (match.matchedBy === 'nothing' && match.answers.gaps.some(({ failure }) => failure === 'timeout')) {
       match = await this.find(asked, { read, patient: true });
     }
-    if (match.matchedBy === 'nothing' && !isPvName(asked)) throwAnyFailure(match.answers);
+    if (match.matchedBy === 'nothing' && !isPvName(asked)) throwAnyGap(asked, match);
     return resolved(match);
   }
 
@@ -53,14 +53,7 @@ export class Resolver {
     const asking = { read, patient: true };
     if (this.directories.sources.directories.length === 0) throw noDirectory();
     const matcher = await this.matcherFor(name, asking);
-    throwAnyFailure(matcher.answers);
-    const [gap] = matcher.answers.gaps;
-    if (gap) {
-      throw new ArgusError(
-        'provider_unavailable',
-        `"${name}" cannot be looked up for certain. ${gap.message}`,
-      );
-    }
+    throwAnyGap(name, matcher);
     const device =
       onlyOne(name, matcher.byName()) ?? onlyOne(name, matcher.bySegment(':').filter(endsWith(name)));
     if (device) {
@@ -69,7 +62,7 @@ export class Resolver {
         { device, matchedBy: 'name', answers: matcher.answers },
         asking,
       );
-      throwAnyFailure(match.answers);
+      throwAnyGap(name, match);
       return match.device;
     }
     const { catalog } = await this.directories.everything({ read, patient: false });
@@ -209,6 +202,14 @@ function onlyOne(name: string, devices: readonly KnownDevice[]): KnownDevice | u
       candidates: names.slice(0, MAX_CANDIDATES),
     },
   );
+}
+
+function throwAnyGap(name: string, { answers, candidates }: Pick<Match, 'answers' | 'candidates'>): void {
+  throwAnyFailure(answers);
+  const [gap] = answers.gaps;
+  if (!gap) return;
+  const message = `"${name}" cannot be looked up for certain. ${gap.message}`;
+  throw new ArgusError('provider_unavailable', message, { candidates });
 }
 
 function endsWith(name: string): (device: Device) => boolean {

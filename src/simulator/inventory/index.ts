@@ -2,6 +2,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
 import type { SimulatedBackend } from '../backend.js';
 
 /** An IOC as an epik8s file writes it: `name`, `iocprefix`, `devgroup`, `zones`, `devices`, `disable`. */
@@ -29,7 +30,6 @@ export interface SimulatedInventory extends SimulatedBackend {
 }
 
 export async function startInventory(first: InventorySpec): Promise<SimulatedInventory> {
-  const { stringify } = (await import('yaml')).default;
   const folder = await mkdtemp(join(tmpdir(), 'argus-inventory-'));
 
   async function write(spec: InventorySpec): Promise<void> {
