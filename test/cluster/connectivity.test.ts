@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { pingOutcome } from '../../src/providers/network/protocols.js';
+import { GuardedProbes } from '../../src/services/cluster/guarded-probes.js';
 import { probeNetworksSchema, refusalOf } from '../../src/services/cluster/probe-networks.js';
 import { targetNamed } from '../../src/services/cluster/probe-targets.js';
 import { reachabilityOf } from '../../src/services/cluster/reachability.js';
@@ -50,6 +51,28 @@ describe('the address guard, as a pure function', () => {
     ['2001:db8::1', false, ['192.0.2.0/24', '2001:db8::1'], true],
   ])('%s, in the inventory: %s, with the networks %o, passes: %s', (ip, isHardware, networks, passes) => {
     expect(refusalOf(ip, isHardware, networks) === undefined).toBe(passes);
+  });
+
+  test('it judges the address that a name resolves to, and hands on only what passes', async () => {
+    const addresses = {
+      'ps.invalid': '192.0.2.1',
+      'moved.invalid': '169.254.1.1',
+      'other.invalid': '192.0.2.2',
+    };
+    const handedOn = [];
+    const onPaper = {
+      resolve: async (host) => addresses[host],
+      probe: async (probes) => handedOn.push(...probes) && [],
+    };
+    const guarded = new GuardedProbes([{ host: 'ps.invalid' }, { host: 'moved.invalid' }], [], 1, {});
+    await guarded.probe(
+      onPaper,
+      await guarded.locate(
+        onPaper,
+        Object.keys(addresses).map((host) => ({ host })),
+      ),
+    );
+    expect(handedOn).toMatchObject([{ ip: '192.0.2.1' }]);
   });
 
   test.each(['192.0.2.0/33', 'lab', '192.0.2/24'])('the site file may not hold the network %s', (network) => {
@@ -107,6 +130,8 @@ test("an IOC's addresses are probed once each, and a role without exec is stated
     vantages: { argus: 'ok', ioc: expect.stringContaining('forbidden') },
   });
   await expect.poll(() => alive.connections).toBe(1);
+  const byHost = await argus.call('check_connectivity', { hosts: ['127.0.0.1'], count: 1 });
+  expect(byHost.targets.map(({ port }) => port)).toEqual([alive.port, dead.port]);
 });
 
 test('a name in a network of the site file is probed, with no cluster or inventory', async () => {

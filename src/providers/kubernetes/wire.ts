@@ -29,7 +29,9 @@ const metadata = z
       ...identity,
       createdAt: creationTimestamp,
       deletedAt: deletionTimestamp,
-      owner: ownerReferences.find(({ controller }) => controller) ?? ownerReferences[0],
+      owner:
+        ownerReferences.find(({ controller }) => controller) ??
+        ownerReferences.find(({ controller }) => controller !== false),
     },
   }));
 

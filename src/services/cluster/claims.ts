@@ -2,7 +2,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { groupBy, unique } from '../../core/collections.js';
 import { hardwareOf } from '../../providers/inventory/epik8s.js';
-import { entriesOf, type Fields, parseFields, textOf } from '../../providers/inventory/fields.js';
+import { entriesOf, type Fields, fieldsOf, parseFields, textOf } from '../../providers/inventory/fields.js';
 import type { ConfigMap } from '../../providers/kubernetes/types.js';
 import type { HardwareAddress, Ioc } from '../devices/types.js';
 import { labelOf } from './probe-targets.js';
@@ -57,7 +57,9 @@ export async function deployedClaims(configs: readonly ConfigMap[]): Promise<Cla
   for (const { name, labels, data } of configs) {
     await yieldToOthers();
     // A broken file cannot have started an IOC, and must not hide the others.
-    const config = await parseFields(data['config.yaml'] ?? '', name).catch((): Fields => ({}));
+    const values = await parseFields(data['config.yaml'] ?? '', name).catch((): Fields => ({}));
+    // The file repeats the chart's values, which may hold the IOC's entry one level down.
+    const config = { ...fieldsOf(values.epicsConfiguration), ...values };
     const ioc = labels.app ?? labels['app.kubernetes.io/instance'] ?? textOf(config.name) ?? name;
     claims.push(prefixClaims(ioc, config), hardwareClaims(ioc, hardwareOf(config)));
   }

@@ -1,19 +1,18 @@
 // Whether an IOC's hardware can be reached, from this server and from the IOC's own pod.
-import { isIP } from 'node:net';
 import type { ReadOptions } from '../../core/call.js';
 import { ArgusError, BackendError, configured, invalid } from '../../core/errors.js';
 import { INVENTORY } from '../../providers/inventory/types.js';
 import { KUBERNETES, type Kubernetes, type Pod } from '../../providers/kubernetes/types.js';
 import { fromHere } from '../../providers/network/from-here.js';
 import { FromPod } from '../../providers/network/from-pod.js';
-import type { Vantage } from '../../providers/network/types.js';
-import type { Devices, Ioc } from '../devices/types.js';
+import type { Devices, HardwareAddress, Ioc } from '../devices/types.js';
+import { isRunning } from '../diagnosis/rules/pod-state.js';
 import { type TerminationDetails, terminationDetails } from './details.js';
-import { refusalOf } from './probe-networks.js';
-import { distinct, isHost, labelOf, type ProbeTarget, targetAt, targetNamed } from './probe-targets.js';
+import { GuardedProbes, type Sightings } from './guarded-probes.js';
+import { distinct, labelOf, type ProbeTarget, targetAt, targetNamed } from './probe-targets.js';
 import { findingOf, type Reachability, reachabilityOf, type Sighting } from './reachability.js';
 import { type ClusterFinding, Parts, worstFirst } from './reports.js';
-import type { Iocs } from './types.js';
+import type { IocRef, Iocs } from './types.js';
 
 export const MAX_TARGETS = 32;
 
@@ -61,8 +60,13 @@ export interface ConnectivityNeeds {
   iocs: Iocs;
 }
 
-/** Why a host, at the address that it resolved to, may not be probed. */
-type Guard = (host: string, ip: string) => string | undefined;
+/** What the two vantages saw. */
+interface Views {
+  pod?: Pod;
+  fromIoc?: Sightings;
+  fromArgus?: Sightings;
+  vantages: Record<string, string>;
+}
 
 export class Connectivity {
   constructor(private readonly needs: ConnectivityNeeds) {}
@@ -74,60 +78,62 @@ export class Connectivity {
 
   async check(question: ConnectivityQuestion, read: ReadOptions): Promise<ConnectivityReport> {
     const { ioc: name, hosts = [], vantage, count } = question;
-    if (!name && hosts.length === 0) throw invalid('Give ioc, hosts or both.');
-    if (!name && vantage === 'ioc') throw invalid('vantage "ioc" needs the ioc to probe from.');
-    if (!this.isSetUp && !this.needs.devices.directories.includes('inventory')) {
-      const fix = 'Set KUBECONFIG and ARGUS_INVENTORY_PATH, or probe_networks in the site file.';
-      throw new BackendError(KUBERNETES, 'unconfigured', `No address may be probed yet. ${fix}`);
-    }
+    this.assertAnswerable(question);
     const notes: string[] = [];
     const inventory = await this.inventory(hosts.length === 0, notes, read);
-    const ioc = inventory.find((known) =>
-      [known.name, `${known.name}-0`].some((text) => text.toLowerCase() === name?.toLowerCase()),
-    );
-    const targets = targetsOf(question, ioc, notes);
-    const guard = this.guardFor(inventory);
-    const located = await locate(fromHere, targets, guard, read);
-    const refused = located.find(
-      ({ ip, error }, index) => ip && error && targets[index]?.source === 'argument',
-    );
-    if (refused)
-      throw new ArgusError(
-        'connectivity_error',
-        `${refused.host} may not be probed: ${refused.error}. Nothing was probed.`,
-      );
+    const ioc = inventory.find((known) => known.name.toLowerCase() === name?.toLowerCase());
+    const hardware = inventory.flatMap(({ addresses }) => addresses);
+    const targets = targetsOf(question, ioc, hardware, notes);
+    const probes = new GuardedProbes(hardware, this.needs.site.probe_networks, count, read);
+    const located = await probes.locate(fromHere, targets);
+    assertNoneRefused(located);
 
-    const parts = new Parts(read);
-    const ref = name && { name, ...ioc, namespace: question.namespace ?? ioc?.namespace };
-    const pod = ref
-      ? await parts.read('ioc', this.needs.iocs.pod(ref, read))
-      : parts.skip('ioc', 'no ioc was given');
-    const probeFromPod = async (): Promise<Sighting[]> => {
-      const inPod = this.vantageIn(pod);
-      return probe(inPod, targets, await locate(inPod, targets, guard, read), count, read);
-    };
-    if (vantage === 'argus') parts.skip('ioc', 'not asked for');
-    const fromIoc = parts.sources.ioc === 'ok' ? await parts.read('ioc', probeFromPod()) : undefined;
-    // A port that the IOC holds is left alone from here too.
-    const spared = targets.map((target, index) =>
-      fromIoc?.[index]?.tcp === 'in_use' ? { ...target, port: undefined } : target,
-    );
-    const fromArgus =
-      vantage === 'ioc'
-        ? parts.skip('argus', 'not asked for')
-        : await parts.read('argus', probe(fromHere, spared, located, count, read));
-    if (name && !fromIoc && vantage !== 'argus')
-      notes.push(`Not probed from the IOC's pod (${parts.sources.ioc})`);
-
-    const reports = targets.map((target, index) => reportOn(target, fromIoc?.[index], fromArgus?.[index]));
+    const ref = name ? { name, ...ioc, namespace: question.namespace ?? ioc?.namespace } : undefined;
+    const views = await this.look(ref, vantage, probes, located, read);
+    if (ref && !views.fromIoc && vantage !== 'argus')
+      notes.push(`Not probed from the IOC's pod (${views.vantages.ioc})`);
+    const reports = targets.map((target) => reportOn(target, views));
     return {
       subject: name ?? hosts.join(', '),
       findings: worstFirst(reports.map(({ finding }) => finding)),
-      ioc_pod: pod ? podBrief(pod) : null,
+      ioc_pod: views.pod ? podBrief(views.pod) : null,
       targets: reports.map(({ report }) => report),
-      vantages: parts.sources,
+      vantages: views.vantages,
       notes,
     };
+  }
+
+  private assertAnswerable({ ioc, hosts = [], vantage }: ConnectivityQuestion): void {
+    if (!ioc && hosts.length === 0) throw invalid('Give ioc, hosts or both.');
+    if (!ioc && vantage === 'ioc') throw invalid('vantage "ioc" needs the ioc to probe from.');
+    if (this.isSetUp || this.needs.devices.directories.includes('inventory')) return;
+    const fix = 'Set KUBECONFIG and ARGUS_INVENTORY_PATH, or probe_networks in the site file.';
+    throw new BackendError(KUBERNETES, 'unconfigured', `No address may be probed yet. ${fix}`);
+  }
+
+  /** The pod goes first, so that a port which the IOC holds is left alone from here too. */
+  private async look(
+    ioc: IocRef | undefined,
+    vantage: ConnectivityQuestion['vantage'],
+    probes: GuardedProbes,
+    located: Sightings,
+    read: ReadOptions,
+  ): Promise<Views> {
+    const parts = new Parts(read);
+    const pod = ioc
+      ? await parts.read('ioc', this.needs.iocs.pod(ioc, read))
+      : parts.skip('ioc', 'no ioc was given');
+    if (vantage === 'argus') parts.skip('ioc', 'not asked for');
+    const fromIoc =
+      parts.sources.ioc === 'ok'
+        ? await parts.read('ioc', this.probeFrom(pod, probes, [...located.keys()]))
+        : undefined;
+    const isHeld = (target: ProbeTarget): boolean => fromIoc?.get(target)?.tcp === 'in_use';
+    const fromArgus =
+      vantage === 'ioc'
+        ? parts.skip('argus', 'not asked for')
+        : await parts.read('argus', probes.probe(fromHere, located, isHeld));
+    return { pod, fromIoc, fromArgus, vantages: parts.sources };
   }
 
   private async inventory(isNeeded: boolean, notes: string[], read: ReadOptions): Promise<readonly Ioc[]> {
@@ -141,36 +147,32 @@ export class Connectivity {
     }
   }
 
-  private guardFor(inventory: readonly Ioc[]): Guard {
-    const hardware = new Set(
-      inventory.flatMap(({ addresses }) => addresses.map(({ host }) => host.toLowerCase())),
-    );
-    return (host, ip) =>
-      refusalOf(ip, hardware.has(host.toLowerCase()) || hardware.has(ip), this.needs.site.probe_networks);
-  }
-
-  private vantageIn(pod: Pod | undefined): Vantage {
-    if (!pod?.containers.some(({ state }) => state === 'running')) {
+  private async probeFrom(
+    pod: Pod | undefined,
+    probes: GuardedProbes,
+    targets: ProbeTarget[],
+  ): Promise<Sightings> {
+    if (!pod || !isRunning(pod))
       throw new ArgusError('connectivity_error', 'The IOC has no running container to probe from.');
-    }
-    return new FromPod(configured(this.needs.kubernetes, KUBERNETES), pod);
+    const inPod = new FromPod(configured(this.needs.kubernetes, KUBERNETES), pod);
+    return probes.probe(inPod, await probes.locate(inPod, targets));
   }
 }
 
 function targetsOf(
   { ioc: name, hosts = [], port }: ConnectivityQuestion,
   ioc: Ioc | undefined,
+  hardware: readonly HardwareAddress[],
   notes: string[],
 ): ProbeTarget[] {
-  const hardware = (ioc?.addresses ?? []).map((address) =>
-    targetAt(address, hosts.length > 0 ? undefined : port),
-  );
-  const targets = distinct([...hosts.map((host) => targetNamed(host, port)), ...hardware]);
+  const named = hosts.map((host) => targetNamed(host, port)).flatMap((target) => completed(target, hardware));
+  const own = (ioc?.addresses ?? []).map((address) => targetAt(address, hosts.length > 0 ? undefined : port));
+  const targets = distinct([...named, ...own]);
   if (targets.length === 0) {
     const lack = ioc ? 'gives no hardware address for' : 'has no IOC named';
     throw new ArgusError(
       'connectivity_error',
-      `The inventory ${lack} ${name}. Check the name with list_iocs, or give hosts.`,
+      `The inventory ${lack} ${name}. Check the name with get_device, or give hosts.`,
     );
   }
   if (targets.length > MAX_TARGETS) {
@@ -181,49 +183,34 @@ function targetsOf(
   return targets.slice(0, MAX_TARGETS);
 }
 
-/** Resolves each name once. The address that passes the guard is the one probed, whatever DNS says later. */
-function locate(
-  vantage: Vantage,
-  targets: ProbeTarget[],
-  guard: Guard,
-  read: ReadOptions,
-): Promise<Sighting[]> {
-  const sightings = targets.map(async ({ host }): Promise<Sighting> => {
-    if (!isHost(host)) return { host, ip: null, error: 'it is not a host name' };
-    const ip = isIP(host) ? host : await vantage.resolve(host, read);
-    return ip ? { host, ip, error: guard(host, ip) } : { host, ip: null, error: 'the name does not resolve' };
-  });
-  return Promise.all(sightings);
+/** A host that comes without a port stands for what the inventory has there. */
+function completed(target: ProbeTarget, hardware: readonly HardwareAddress[]): ProbeTarget[] {
+  const known = hardware.filter(({ host }) => host.toLowerCase() === target.host.toLowerCase());
+  return target.port === undefined && known.length > 0
+    ? known.map((address) => targetAt(address, undefined))
+    : [target];
 }
 
-async function probe(
-  vantage: Vantage,
-  targets: ProbeTarget[],
-  located: Sighting[],
-  pings: number,
-  read: ReadOptions,
-): Promise<Sighting[]> {
-  const allowed = located.flatMap(({ ip, error }, index) =>
-    ip && !error
-      ? { index, ip, port: targets[index]?.port, isCamera: targets[index]?.kind === 'camera' }
-      : [],
-  );
-  const results = await vantage.probe(allowed, pings, read);
-  const byIndex = new Map(allowed.map(({ index }, position) => [index, results[position]]));
-  return located.map((sighting, index) => ({ ...sighting, ...byIndex.get(index) }));
+/** A refused address from the inventory is only reported, because the caller did not choose it. */
+function assertNoneRefused(located: Sightings): void {
+  for (const [{ host, source }, { ip, error }] of located) {
+    if (source !== 'argument' || !ip || !error) continue;
+    throw new ArgusError('connectivity_error', `${host} may not be probed: ${error}. Nothing was probed.`);
+  }
 }
 
-function reportOn(
-  target: ProbeTarget,
-  fromIoc?: Sighting,
-  fromArgus?: Sighting,
-): { report: TargetReport; finding: ClusterFinding } {
+function reportOn(target: ProbeTarget, views: Views): { report: TargetReport; finding: ClusterFinding } {
   const { host, port = null, source, kind } = target;
+  const [fromIoc, fromArgus] = [views.fromIoc?.get(target), views.fromArgus?.get(target)];
   const verdict = reachabilityOf(fromIoc, fromArgus);
   const subject = source === 'argument' ? labelOf(target) : `${labelOf(target)}, the address of ${source},`;
+  const isHeldByAnother = verdict === 'in_use_by_ioc' && views.pod && !isRunning(views.pod);
+  const intruder = `${subject} is controlled, though its IOC is not running. Look for a viewer, or use find_leftover_iocs.`;
   return {
     report: { target: host, port, source, kind, verdict, from_ioc: fromIoc, from_argus: fromArgus },
-    finding: findingOf(subject, verdict, [fromIoc, fromArgus]),
+    finding: isHeldByAnother
+      ? { severity: 'warning', message: intruder }
+      : findingOf(subject, verdict, [fromIoc, fromArgus]),
   };
 }
 
