@@ -1,0 +1,25 @@
+// Which names of settings, variables and flags hold a secret.
+
+/** Where a secret stands in a text. Lists of them are in order, and never overlap. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export const PASSWORD = 'pass(?:word|wd|phrase)';
+const KEY = '(?:api|access|private|secret|auth|account|encryption|ssh)[_-]?key|key-data';
+export const SURE_ENDING = `(?:${PASSWORD}|secret|credential|${KEY})s?\\d?`;
+/** The further endings also occur in PV names and prose: a low pass, the first pass, an unexpected token. */
+export const ANY_ENDING = `(?:${SURE_ENDING}|tokens?|pass|pwd|auth)`;
+
+const SURE_NAME = new RegExp(`${SURE_ENDING}$`, 'i');
+const SECRET_NAME = new RegExp(`${ANY_ENDING}$`, 'i');
+const OTHER_PASS = /(?:low|high|band|all|by|com|sur|over|first|second|last|single|double|multi)[_.-]?pass$/i;
+
+export function isSurelySecret(name: string): boolean {
+  return SURE_NAME.test(name);
+}
+
+export function mayBeSecret(name: string): boolean {
+  return SECRET_NAME.test(name) && !OTHER_PASS.test(name);
+}
