@@ -106,12 +106,13 @@ function rstSections(text: string): Section[] {
 }
 
 async function pdfSections(bytes: Buffer): Promise<Section[]> {
-  const { extractText, getDocumentProxy } = await import('unpdf');
+  const { getDocumentProxy } = await import('unpdf');
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
   const sections: Section[] = [];
   try {
     for (let page = 1; page <= pdf.numPages; page++) {
-      const { text } = await extractText(pdf, { pages: [page], mergePages: true });
+      const { items } = await (await pdf.getPage(page)).getTextContent();
+      const text = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
       if (text.trim()) sections.push({ headings: [], page, text });
       await breathe();
     }

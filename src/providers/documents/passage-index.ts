@@ -7,7 +7,7 @@ import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { excerptOf } from './excerpt.js';
 import type { Section } from './formats.js';
-import { occurrencesIn, queryTerms } from './terms.js';
+import { joinNames, occurrencesIn, queryTerms } from './terms.js';
 import type { Passage } from './types.js';
 
 const MAX_PASSAGES = 100_000;
@@ -39,10 +39,14 @@ class Ranking extends MiniSearch<Entry> {
     });
   }
 
+  passagesWith(term: string): number {
+    return this._index.get(term)?.get(0)?.size ?? 0;
+  }
+
   /** The terms that occur, rarest first, as far as they can be afforded. */
   worthScoring(terms: readonly string[]): string[] {
     const counted = terms
-      .map((term) => ({ term, count: this._index.get(term)?.get(0)?.size ?? 0 }))
+      .map((term) => ({ term, count: this.passagesWith(term) }))
       .filter(({ count }) => count > 0)
       .sort((a, b) => a.count - b.count);
     const chosen: string[] = [];
@@ -88,7 +92,8 @@ export class PassageIndex {
     return passages;
   }
 
-  private rank(query: string, limit: number): Passage[] {
+  private rank(typed: string, limit: number): Passage[] {
+    const query = joinNames(typed, (term) => this.ranking.passagesWith(term) > 0);
     const asked = queryTerms(query);
     // One name alone, such as SR:QF12:I, must not find every passage that mentions SR.
     const numbered = /\s/.test(query) ? [] : asked.filter((term) => /\d/.test(term));

@@ -43,8 +43,15 @@ export function occurrencesIn(text: string): Occurrence[] {
   return occurrences;
 }
 
+/** Writes "qf 12" as one name, if `isKnown` has heard of it. "page 12" stays as it is. */
+export function joinNames(query: string, isKnown: (term: string) => boolean): string {
+  return query.replace(SPACED_NAME, (spaced, word, number) =>
+    isKnown(termOf(word + number)) ? word + number : spaced,
+  );
+}
+
 export function queryTerms(query: string): string[] {
-  const words = [...query.matchAll(WORD), ...query.matchAll(SPACED_NAME)];
+  const words = [...query.matchAll(WORD)];
   const terms = unique(words.map(([, word = '', number = '']) => termOf(word + number)));
   const telling = terms.filter((term) => !STOP_WORDS.has(term));
   return telling.length > 0 ? telling : terms;
