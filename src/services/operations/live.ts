@@ -1,0 +1,44 @@
+// Live values as operations need them: never cached, never shared, and looked up by name.
+import type { ReadOptions } from '../../core/call.js';
+import { unique } from '../../core/collections.js';
+import { configured } from '../../core/errors.js';
+import { SECOND } from '../../core/time.js';
+import { untilAborted } from '../../core/waiting.js';
+import { EPICS, type Epics, type PvDescription, type PvFailure } from '../../providers/epics/types.js';
+import type { Job } from './jobs/job.js';
+
+const FIRST_POLL_MS = 20;
+const SLOWEST_POLL_MS = 200;
+
+export type LivePv = PvDescription | PvFailure;
+export type LiveValues = (name: string) => LivePv;
+
+export class Live {
+  constructor(private readonly epics: Epics | undefined) {}
+
+  get isConfigured(): boolean {
+    return this.epics !== undefined;
+  }
+
+  async read(names: readonly string[], { signal }: ReadOptions): Promise<LiveValues> {
+    const reading = configured(this.epics, EPICS).describe(unique(names), { signal, fresh: true });
+    const byName = new Map((await untilAborted(reading, signal)).map((pv) => [pv.name, pv]));
+    return (name) => byName.get(name) ?? { state: 'silent', name };
+  }
+
+  /** Reads until `isDone` or the time is up, and returns the last values either way. */
+  async until(
+    names: readonly string[],
+    isDone: (live: LiveValues) => boolean,
+    timeoutSeconds: number,
+    job: Job,
+  ): Promise<LiveValues> {
+    const deadline = performance.now() + timeoutSeconds * SECOND;
+    for (let interval = FIRST_POLL_MS; ; interval = Math.min(2 * interval, SLOWEST_POLL_MS)) {
+      const live = await this.read(names, { signal: job.signal });
+      const left = deadline - performance.now();
+      if (isDone(live) || left <= 0) return live;
+      await job.pause(Math.min(interval, left));
+    }
+  }
+}

@@ -1,0 +1,212 @@
+// Restores a snapshot through the write checks, and accounts for every PV that it set out to write.
+import type { Call } from '../../../core/call.js';
+import { ArgusError } from '../../../core/errors.js';
+import { counted, listed } from '../../../core/text.js';
+import type { WriteOutcome } from '../../writes/outcomes.js';
+import type { WritePlan } from '../../writes/plan.js';
+import type { PvWriteRequest } from '../../writes/pv-checks.js';
+import type { PvWrites } from '../../writes/pv-writes.js';
+import { shown } from '../../writes/values.js';
+import { type FollowUp, followUp } from '../follow-up.js';
+import { attempt, type Job } from '../jobs/job.js';
+import type { JobAnswer, JobRunner } from '../jobs/runner.js';
+import type { Live } from '../live.js';
+import { describeSwitchOff, heldBy, PHASE_COUNT, Phases, writesOf } from '../magnets/phases.js';
+import { pvOf, type Tolerances } from '../magnets/supply.js';
+import { WriteBatch } from '../write-batch.js';
+import { type Difference, largestFirst } from './differences.js';
+import { type LeftOut, planRestore, type RestorePlan } from './restore-plan.js';
+import type { SavedStates, SnapshotName } from './sources.js';
+
+const PREVIEWED = 40;
+const REPORTED_CHANGES = 100;
+
+export interface RestoreRequest extends Tolerances {
+  snapshot: string;
+  configuration?: string;
+  exclude?: string[];
+  wait_s: number;
+}
+
+export interface FailedPv {
+  pv_name: string;
+  /** `not_written` is certain, and `unknown` may have been written. `not_following` is a supply's readback. */
+  outcome: 'not_written' | 'not_following' | Exclude<WriteOutcome['state'], 'written' | 'refused'>;
+  error: string;
+}
+
+export interface RestoreResult extends FollowUp {
+  verified: boolean;
+  summary: string;
+  snapshot: SnapshotName;
+  pvs_written: number;
+  failed: FailedPv[];
+  /** Only when some failed. */
+  written?: string[];
+  not_answering: string[];
+  skipped: LeftOut[];
+  notes: string[];
+  changed_before_restore: Difference[];
+  truncated?: string;
+}
+
+interface Needs {
+  states: SavedStates;
+  live: Live;
+  pvWrites: PvWrites;
+  jobs: JobRunner;
+}
+
+export class Restorer {
+  constructor(private readonly needs: Needs) {}
+
+  async plan(request: RestoreRequest, call: Call): Promise<WritePlan<JobAnswer<RestoreResult>>> {
+    const { states, live, pvWrites, jobs } = this.needs;
+    const { snapshot, pvs } = await states.load(request.snapshot, request.configuration, call);
+    const plan = await planRestore(pvs, request.exclude ?? [], live, call);
+    const writes = [...plan.plainWrites, ...plan.moves.flatMap(writesOf)];
+    const batch = await WriteBatch.check(pvWrites, writes, call).catch(adviseExclude);
+    const targets = [...batch.targets, ...plan.moves.flatMap(heldBy)];
+    const { previousValues } = batch;
+    // States and text come first: one supply that goes off matters more than any drift.
+    const changes = [
+      ...plan.differences.filter(({ delta }) => delta === null),
+      ...largestFirst(plan.differences.filter(({ delta }) => delta !== null)),
+    ];
+
+    const run = async (job: Job): Promise<{ result: RestoreResult; failure?: string }> => {
+      const phases = new Phases(plan.moves, request, { live, batch, job });
+      const stopped = await attempt(async () => {
+        await job.step(`Write ${counted(plan.plainWrites.length, 'PV')}`, () =>
+          batch.write(plan.plainWrites, job),
+        );
+        if (plan.moves.length > 0) await phases.run();
+      });
+      const result = resultOf(snapshot, plan, changes, account(plan, batch, phases, stopped));
+      return { result, failure: result.verified ? undefined : (stopped ?? result.summary) };
+    };
+    return {
+      preview: previewOf(snapshot, plan, changes),
+      previewDetails: {
+        change_count: changes.length,
+        changes: changes.slice(0, PREVIEWED),
+        skipped: [...plan.blocked, ...plan.skipped].slice(0, PREVIEWED),
+        not_answering: plan.notAnswering.slice(0, PREVIEWED),
+      },
+      intent: {
+        snapshot: snapshot.unique_id,
+        values: Object.fromEntries(plan.wanted.map(({ name, saved }) => [name, saved.value])),
+      },
+      previous: previousValues,
+      targets,
+      rates: batch.rates,
+      apply: (permit) => {
+        const stepCount = 1 + (plan.moves.length > 0 ? PHASE_COUNT : 0);
+        const spec = { title: `Restore ${snapshot.label}`, targets, stepCount, previousValues, run };
+        return jobs.start(spec, permit, call, request.wait_s);
+      },
+    };
+  }
+}
+
+function adviseExclude(error: unknown): never {
+  if (!(error instanceof ArgusError) || error.code !== 'pv_write_rejected') throw error;
+  throw new ArgusError(
+    error.code,
+    `${error.message} To restore the rest, name these PVs in exclude.`,
+    error.details,
+  );
+}
+
+function previewOf({ label }: SnapshotName, plan: RestorePlan, changes: Difference[]): string {
+  const lines = changes.map(
+    ({ pv_name, live, saved, units }) => `${pv_name} from ${shown(live, units)} to ${shown(saved, units)}`,
+  );
+  const reasons = (pvs: LeftOut[]): string[] => pvs.map(({ pv_name, reason }) => `${pv_name} (${reason})`);
+  const section = (heading: string, items: string[]): string[] =>
+    items.length > 0 ? [`${heading} (${items.length}): ${listed(items, PREVIEWED)}.`] : [];
+  return [
+    `Restore ${label}: ${changes.length} of ${counted(plan.wanted.length, 'PV')} will change.`,
+    ...section('Set', lines),
+    ...describeSwitchOff(plan.moves),
+    ...section('Skipped', reasons([...plan.blocked, ...plan.skipped])),
+    ...section('Not answering, so not restored', plan.notAnswering),
+    ...section('Notes', plan.notes),
+  ].join('\n');
+}
+
+interface Account {
+  written: string[];
+  failed: FailedPv[];
+}
+
+function account(plan: RestorePlan, batch: WriteBatch, phases: Phases, stopped = 'Never sent.'): Account {
+  const written: string[] = [];
+  const failed: FailedPv[] = [];
+  const enter = (request: PvWriteRequest, whyUnsent: string): void => {
+    const { state, message } = batch.outcomeOf(request) ?? { state: 'refused', message: whyUnsent };
+    if (state === 'written') written.push(request.name);
+    else
+      failed.push({
+        pv_name: request.name,
+        outcome: state === 'refused' ? 'not_written' : state,
+        error: message,
+      });
+  };
+
+  for (const request of plan.plainWrites) enter(request, stopped);
+  for (const move of plan.moves) {
+    const { zero, command, setting } = move;
+    const setback = phases.setbacks.get(move);
+    const why = setback?.message ?? stopped;
+    const finals = [command, setting ?? zero].filter((request) => request !== undefined);
+    for (const request of finals) {
+      const isLeftAtZero = request === setting && zero && batch.outcomeOf(zero) && !batch.outcomeOf(setting);
+      if (phases.hasArrived(move)) written.push(request.name);
+      else if (isLeftAtZero)
+        failed.push({ pv_name: request.name, outcome: 'differs', error: `Left at 0 A. ${why}` });
+      else enter(request, why);
+    }
+    if (!phases.hasArrived(move) && setback?.kind !== 'error') {
+      failed.push({ pv_name: setback?.pv ?? pvOf(move, 'CURRENT_RB'), outcome: 'not_following', error: why });
+    }
+  }
+  const unreached = [
+    ...plan.blocked,
+    ...plan.notAnswering.map((pv_name) => ({ pv_name, reason: 'not answering' })),
+  ];
+  for (const { pv_name, reason } of unreached)
+    failed.push({ pv_name, outcome: 'not_written', error: reason });
+  return { written, failed };
+}
+
+function resultOf(
+  snapshot: SnapshotName,
+  plan: RestorePlan,
+  changes: Difference[],
+  { written, failed }: Account,
+): RestoreResult {
+  const verified = failed.length === 0;
+  const done = `${counted(written.length, 'PV')} written and read back`;
+  const skipped = plan.skipped.length > 0 ? `, ${plan.skipped.length} skipped` : '';
+  const summary = verified
+    ? `Restored ${snapshot.label}: ${done}${skipped}.`
+    : `The restore of ${snapshot.label} is incomplete: ${done}${skipped}, and ${failed.length} failed or unconfirmed.`;
+  return {
+    verified,
+    summary,
+    snapshot,
+    pvs_written: written.length,
+    failed,
+    written: verified ? undefined : written,
+    not_answering: plan.notAnswering,
+    skipped: plan.skipped,
+    notes: plan.notes,
+    changed_before_restore: changes.slice(0, REPORTED_CHANGES),
+    truncated:
+      changes.length > REPORTED_CHANGES
+        ? `changed_before_restore has the largest ${REPORTED_CHANGES} of ${changes.length}. compare_snapshot with the undo id shows more.`
+        : undefined,
+    ...followUp(`${verified ? 'Restored' : 'Partly restored'} ${snapshot.name}`, summary),
+  };
+}

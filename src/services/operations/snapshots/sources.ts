@@ -1,0 +1,62 @@
+// What can be restored or compared: a snapshot, or the values that one of our own jobs overwrote.
+import type { ReadOptions } from '../../../core/call.js';
+import { invalid } from '../../../core/errors.js';
+import type { ConfiguredPv, SnapshotItem } from '../../../providers/save-restore/types.js';
+import type { JobRunner } from '../jobs/runner.js';
+import type { PreviousValue } from '../write-batch.js';
+import type { Comparable } from './differences.js';
+import { labelOf, type SnapshotTree } from './tree.js';
+
+export interface SnapshotName {
+  unique_id: string;
+  name: string;
+  label: string;
+}
+
+export interface SavedPv extends ConfiguredPv {
+  /** Absent when there is no value to go by, and `unusable` then says why. */
+  saved?: Comparable;
+  unusable?: string;
+}
+
+export interface SavedState {
+  snapshot: SnapshotName;
+  pvs: SavedPv[];
+}
+
+export class SavedStates {
+  constructor(private readonly needs: { tree: SnapshotTree; jobs: JobRunner }) {}
+
+  async load(reference: string, configuration: string | undefined, read: ReadOptions): Promise<SavedState> {
+    const { tree, jobs } = this.needs;
+    const job = await jobs.undone(reference);
+    if (!job) {
+      const node = await tree.snapshot(reference, configuration, read);
+      const items = await tree.service.items(node, read);
+      return {
+        snapshot: { unique_id: node.id, name: node.name, label: labelOf(node) },
+        pvs: items.map(savedPvOf),
+      };
+    }
+    if (!job.previous_values) throw invalid(`${job.job_id} kept no previous values, so it cannot be undone.`);
+    return {
+      snapshot: {
+        unique_id: reference,
+        name: reference,
+        label: `the values from before ${job.job_id} (${job.started_at})`,
+      },
+      pvs: Object.entries(job.previous_values).map(([name, saved]) => ({
+        name,
+        readOnly: false,
+        saved: saved as PreviousValue,
+      })),
+    };
+  }
+}
+
+function savedPvOf({ pv, value }: SnapshotItem): SavedPv {
+  if (!value) return { ...pv, unusable: 'null when saved: it was not connected' };
+  if (value.severity === 'INVALID') return { ...pv, unusable: 'INVALID when saved' };
+  if (value.elementType === 'structure') return { ...pv, unusable: 'a table or other structure' };
+  return { ...pv, saved: value };
+}
