@@ -1,0 +1,116 @@
+// One call's reads. They share one promise and one timer, however many PVs there are.
+import { Channel, type Reader } from './channel.js';
+import type { Detail } from './dialect.js';
+import type { PvFailure, PvReadOptions, PvResult } from './types.js';
+
+export const PATIENCE_MS = 1000;
+/** For a PV that stayed silent the last time. It leaves the whole call within 150 ms. */
+export const SHORT_PATIENCE_MS = 140;
+/** How much longer a read may take while its circuit is busy delivering large replies. */
+const MAX_TRANSFER_MS = 10_000;
+
+export function readBatch(
+  channels: readonly (Channel | PvFailure)[],
+  detail: Detail,
+  options: PvReadOptions,
+): Promise<PvResult[]> {
+  return new Promise((resolve, reject) => new Batch(channels, detail, options, resolve, reject).start());
+}
+
+class Batch implements Reader {
+  readonly isFresh: boolean;
+  private readonly results: PvResult[];
+  private readonly startedAt = performance.now();
+  private progressAt = this.startedAt;
+  private missing: number;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly channels: readonly (Channel | PvFailure)[],
+    readonly detail: Detail,
+    private readonly options: PvReadOptions,
+    private readonly resolve: (results: PvResult[]) => void,
+    private readonly reject: (reason: unknown) => void,
+  ) {
+    this.isFresh = options.fresh === true;
+    this.results = new Array(channels.length);
+    this.missing = channels.length;
+  }
+
+  start(): void {
+    const { signal, patienceMs = Infinity, deadlineMs = Infinity } = this.options;
+    signal?.throwIfAborted();
+    if (this.missing === 0) return this.resolve([]);
+    signal?.addEventListener('abort', this);
+    this.checkIn(Math.min(SHORT_PATIENCE_MS, patienceMs, deadlineMs));
+    this.channels.forEach((channel, slot) => {
+      if (channel instanceof Channel) channel.read(this, slot, this.startedAt);
+      else this.onResult(slot, channel, this.startedAt);
+    });
+  }
+
+  onProgress(now: number): void {
+    this.progressAt = now;
+  }
+
+  onResult(slot: number, result: PvResult, now: number): void {
+    this.results[slot] = result;
+    this.progressAt = now;
+    if (--this.missing > 0) return;
+    this.end();
+    this.resolve(this.results);
+  }
+
+  /** The caller cancelled. */
+  handleEvent(): void {
+    for (const [, channel] of this.unanswered()) channel.leave(this);
+    this.end();
+    this.reject(this.options.signal?.reason);
+  }
+
+  private end(): void {
+    this.missing = 0;
+    clearTimeout(this.timer);
+    this.options.signal?.removeEventListener('abort', this);
+  }
+
+  private checkIn(milliseconds: number): void {
+    // Replies that arrived while the process was busy are read before anything is judged silent.
+    this.timer = setTimeout(() => setImmediate(() => this.check()), milliseconds);
+  }
+
+  private check(): void {
+    if (this.missing === 0) return;
+    const now = performance.now();
+    const unanswered = this.unanswered();
+    const patientUntil = unanswered.reduce((latest, [, channel]) => Math.max(latest, this.awaitedUntil(channel)), 0);
+    const endsAt = Math.min(patientUntil, this.startedAt + (this.options.deadlineMs ?? Infinity));
+    // It looks again soon, because what is left may by then be only PVs that get the short wait.
+    if (now < endsAt) return this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS));
+    const failures = unanswered.map(([slot, channel]) => [slot, channel.failure] as const);
+    for (const [, channel] of unanswered) this.giveUp(channel, now);
+    for (const [slot, failure] of failures) this.onResult(slot, failure, now);
+  }
+
+  private awaitedUntil({ link, wasSilent }: Channel): number {
+    const isKnownDead = !this.isFresh && (wasSilent || link?.circuit.isStalled);
+    const patience = this.options.patienceMs ?? (isKnownDead ? SHORT_PATIENCE_MS : PATIENCE_MS);
+    const transferAt = Math.min(link?.circuit.receivingAt ?? 0, this.progressAt + MAX_TRANSFER_MS);
+    return Math.max(this.progressAt, transferAt) + patience;
+  }
+
+  private giveUp(channel: Channel, now: number): void {
+    channel.leave(this);
+    channel.wasSilent = true;
+    const circuit = channel.link?.circuit;
+    if (circuit && now - circuit.heardAt >= SHORT_PATIENCE_MS) circuit.stall(now);
+  }
+
+  private unanswered(): [slot: number, channel: Channel][] {
+    const unanswered: [number, Channel][] = [];
+    this.channels.forEach((channel, slot) => {
+      if (channel instanceof Channel && !this.results[slot]) unanswered.push([slot, channel]);
+    });
+    return unanswered;
+  }
+}

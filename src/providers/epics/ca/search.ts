@@ -1,0 +1,39 @@
+// Channel Access searches and their replies, the same over UDP and to a name server.
+import type { Endpoint } from '../addresses.js';
+import { ByteSink } from '../bytes.js';
+import type { SearchedName, SearchReply } from '../dialect.js';
+import { Command, type Message, MINOR_VERSION, readMessages, SENDER_ADDRESS, writeMessage, writeNamed } from './messages.js';
+
+/** A server that lacks the name stays silent. */
+const DO_NOT_REPLY = 5;
+
+export function writeSearches(out: ByteSink, names: readonly SearchedName[]): void {
+  for (const { id, name } of names) writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, id, id);
+}
+
+export function encodeSearch(names: readonly SearchedName[]): Buffer {
+  const out = new ByteSink();
+  writeMessage(out, Command.version, 0, MINOR_VERSION);
+  writeSearches(out, names);
+  return out.bytes.subarray(0, out.length);
+}
+
+export function serverNamedIn({ type: port, parameter1: address }: Message, sender: Endpoint): Endpoint {
+  if (address === SENDER_ADDRESS || address === 0) return { host: sender.host, port };
+  return { host: [24, 16, 8, 0].map((shift) => (address >>> shift) & 255).join('.'), port };
+}
+
+export function decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[] {
+  const replies: SearchReply[] = [];
+  let reply: SearchReply | undefined;
+  readMessages(datagram, (message) => {
+    if (message.command !== Command.search) return;
+    const server = serverNamedIn(message, sender);
+    if (reply?.server.host !== server.host || reply.server.port !== server.port) {
+      reply = { server, ids: [] };
+      replies.push(reply);
+    }
+    reply.ids.push(message.parameter2);
+  });
+  return replies;
+}

@@ -1,0 +1,109 @@
+// The channels by name, within a bound, and the timers that look after them and their circuits.
+import { Channel, type ChannelHost } from './channel.js';
+import type { Network } from './network.js';
+import type { PvFailure } from './types.js';
+
+const MAX_NAME_BYTES = 500;
+const TEND_EVERY_MS = 250;
+const SETTLE_OFFERS_EVERY_MS = 5;
+const PROTOCOL_PREFIX = /^(ca|pva):\/\//i;
+const CONTROL_CHARACTER = /\p{Cc}/u;
+
+export interface CacheLimits {
+  maxChannels: number;
+  idleMs: number;
+}
+
+const DEFAULT_LIMITS: CacheLimits = { maxChannels: 120_000, idleMs: 10 * 60_000 };
+
+export class ChannelCache implements ChannelHost {
+  private readonly channels = new Map<string, Channel>();
+  private readonly offers = new Set<Channel>();
+  private tending: NodeJS.Timeout | undefined;
+  private sweptAt = 0;
+  private lastId = 0;
+
+  constructor(
+    private readonly networks: readonly Network[],
+    private readonly limits: CacheLimits = DEFAULT_LIMITS,
+  ) {}
+
+  /** The channel for a name, or why there can be none. */
+  get(label: string, now: number): Channel | PvFailure {
+    let channel = this.channels.get(label);
+    if (!channel) {
+      const created = this.create(label);
+      if (!(created instanceof Channel)) return created;
+      channel = created;
+      this.channels.set(label, channel);
+    }
+    channel.usedAt = now;
+    return channel;
+  }
+
+  /** A channel outside the cache, which its user releases. */
+  create(label: string, searched?: readonly Network[]): Channel | PvFailure {
+    const prefix = PROTOCOL_PREFIX.exec(label);
+    const name = prefix ? label.slice(prefix[0].length) : label;
+    const wanted = prefix?.[1]?.toLowerCase();
+    const networks = wanted ? this.networks.filter(({ protocol }) => protocol === wanted) : this.networks;
+    if (networks.length === 0) {
+      const message = `That protocol is not configured. Set EPICS_${wanted?.toUpperCase()}_ADDR_LIST.`;
+      return { state: 'failed', name: label, message };
+    }
+    if (name === '' || CONTROL_CHARACTER.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES) {
+      const message = `A PV name has 1 to ${MAX_NAME_BYTES} bytes, and no control characters.`;
+      return { state: 'failed', name: label, message };
+    }
+    // Replies that arrived while the process was busy are read before anything is judged silent.
+    this.tending ??= setInterval(() => setImmediate(() => this.tend()), TEND_EVERY_MS).unref();
+    this.lastId = (this.lastId % 0x3fff_ffff) + 1;
+    return new Channel(this.lastId, label, name, searched ?? networks, this);
+  }
+
+  /** Past the bound, drops the tenth that was used longest ago. */
+  trim(): void {
+    if (this.channels.size <= this.limits.maxChannels) return;
+    const excess = this.channels.size - Math.ceil(this.limits.maxChannels * 0.9);
+    const oldestFirst = this.unused().sort((one, other) => one.usedAt - other.usedAt);
+    for (const channel of oldestFirst.slice(0, excess)) this.drop(channel);
+  }
+
+  watchOffer(channel: Channel): void {
+    if (this.offers.size === 0) this.settleOffersSoon();
+    this.offers.add(channel);
+  }
+
+  close(): void {
+    clearInterval(this.tending);
+    this.offers.clear();
+    for (const network of this.networks) network.close();
+    this.channels.clear();
+  }
+
+  private settleOffersSoon(): void {
+    const settle = (): void => {
+      const now = performance.now();
+      for (const channel of this.offers) if (channel.settleOffer(now)) this.offers.delete(channel);
+      if (this.offers.size > 0) this.settleOffersSoon();
+    };
+    setTimeout(() => setImmediate(settle), SETTLE_OFFERS_EVERY_MS).unref();
+  }
+
+  private tend(): void {
+    const now = performance.now();
+    for (const network of this.networks) network.tend(now);
+    if (now - this.sweptAt < this.limits.idleMs / 10) return;
+    this.sweptAt = now;
+    for (const channel of this.unused()) if (now - channel.usedAt > this.limits.idleMs) this.drop(channel);
+  }
+
+  private unused(): Channel[] {
+    return [...this.channels.values()].filter((channel) => !channel.isWanted && channel.pendingPuts === 0);
+  }
+
+  private drop(channel: Channel): void {
+    channel.release();
+    this.channels.delete(channel.label);
+  }
+}

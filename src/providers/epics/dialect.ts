@@ -1,0 +1,40 @@
+// What each protocol supplies to the searching, caching and reconnecting that they share.
+import type { Log } from '../../core/log.js';
+import type { Endpoint } from './addresses.js';
+import type { Circuit } from './circuit.js';
+import type { TextCodec } from './text.js';
+
+/** How much a read asks for. `units` and `everything` include the value. */
+export type Detail = 'value' | 'units' | 'everything';
+
+export interface SearchedName {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** One server's claim to some of the names searched for. */
+export interface SearchReply {
+  server: Endpoint;
+  ids: number[];
+}
+
+export interface CircuitContext {
+  text: TextCodec;
+  log: Log;
+  /** How long a circuit may be quiet before it is tested. */
+  quietMs: number;
+  /** A name server answered. */
+  onSearchReply(reply: SearchReply): void;
+  onClose(): void;
+}
+
+export interface Dialect {
+  /** How many search datagrams may await their replies, without overflowing a socket's buffer. */
+  searchWindow: number;
+  /** The most that a name adds to a search, besides its own bytes. */
+  bytesPerName: number;
+  encodeSearch(names: readonly SearchedName[], replyPort: number, isUnicast: boolean): Buffer;
+  /** Throws on a malformed datagram. */
+  decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[];
+  connect(server: Endpoint, context: CircuitContext): Circuit;
+}

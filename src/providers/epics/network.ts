@@ -1,0 +1,212 @@
+// One protocol's view of the control network: it paces searches, and keeps one circuit per server.
+import { createSocket, type Socket } from 'node:dgram';
+import { once } from 'node:events';
+import { networkInterfaces } from 'node:os';
+import { messageOf } from '../../core/errors.js';
+import { lazily, within } from '../../core/waiting.js';
+import { AddressBook, addressOf, broadcastHosts, type Endpoint, type Resolve } from './addresses.js';
+import type { Circuit } from './circuit.js';
+import type { CircuitContext, Dialect, SearchedName, SearchReply } from './dialect.js';
+import { SearchQueue, type Seeker } from './search-queue.js';
+import type { Protocol } from './types.js';
+
+/** Names per datagram are limited so that it fits one Ethernet frame, even inside an overlay network. */
+const NAME_BYTES_PER_DATAGRAM = 1350;
+/** A server that has none of the names says nothing, so a full window reopens after this long. */
+const WINDOW_REOPENS_MS = 4;
+const RECEIVE_BUFFER_BYTES = 4 * 1024 * 1024;
+/** The first search waits this long for DNS. Slower names join a later attempt. */
+const FIRST_LOOKUP_MS = 100;
+
+export interface NetworkOptions extends Pick<CircuitContext, 'text' | 'log' | 'quietMs'> {
+  protocol: Protocol;
+  addresses: Endpoint[];
+  /** Set when searches are also broadcast. */
+  broadcastPort?: number;
+  nameServers: Endpoint[];
+  loadDialect(): Promise<Dialect>;
+  resolve?: Resolve;
+}
+
+export interface Finder extends Seeker {
+  onSearchSent(now: number): void;
+  /** Runs for every server that claims the name, until `stopSearch`. */
+  onFound(server: Server, now: number): void;
+}
+
+/** A server that answered a search. Nothing connects to it until `circuit` is called. */
+export interface Server {
+  protocol: Protocol;
+  address: string;
+  circuit(): Circuit;
+}
+
+export class Network {
+  readonly protocol: Protocol;
+  private readonly queue = new SearchQueue<Finder>();
+  private readonly circuits = new Map<string, Circuit>();
+  private readonly broadcasts: Endpoint[];
+  private readonly targets: AddressBook;
+  private readonly nameServers: AddressBook;
+  private readonly open = lazily(() => this.start());
+  private socket: Socket | undefined;
+  private replyPort = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private isSendScheduled = false;
+  private isClosed = false;
+  private datagramsSent = 0;
+  private datagramsSettled = 0;
+
+  constructor(private readonly options: NetworkOptions) {
+    const { broadcastPort: port, addresses, nameServers, resolve } = options;
+    this.protocol = options.protocol;
+    this.broadcasts = port ? broadcastHosts(networkInterfaces()).map((host) => ({ host, port })) : [];
+    this.targets = new AddressBook([...addresses, ...this.broadcasts], resolve);
+    this.nameServers = new AddressBook(nameServers, resolve);
+  }
+
+  search(finder: Finder, now: number, afterLoss = false): void {
+    this.queue.add(finder, now, afterLoss);
+    this.sendSoon();
+  }
+
+  stopSearch(finder: Finder): void {
+    this.queue.remove(finder.id);
+  }
+
+  /** When the running search first went out. Infinity if it has not yet. */
+  searchedAt(finder: Finder): number {
+    return this.queue.get(finder.id)?.firstSentAt ?? Infinity;
+  }
+
+  /** Tests quiet circuits and closes unused ones. */
+  tend(now: number): void {
+    for (const circuit of this.circuits.values()) circuit.tend(now);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+    this.socket?.close();
+    this.socket = undefined;
+    for (const circuit of this.circuits.values()) circuit.close('ARGUS is shutting down.');
+  }
+
+  private async start(): Promise<Dialect> {
+    const [dialect] = await Promise.all([this.options.loadDialect(), within(FIRST_LOOKUP_MS, this.lookUp())]);
+    const { addresses } = this.options;
+    if (this.isClosed || addresses.length + this.broadcasts.length === 0) return dialect;
+    const isLocal = this.broadcasts.length === 0 && addresses.every(({ host }) => /^127\.[\d.]+$/.test(host));
+    // Only IP addresses reach the socket, so its own asynchronous look-up would be a detour.
+    const socket = createSocket({ type: 'udp4', lookup: (host, _options, done) => done(null, host, 4) }).unref();
+    this.socket = socket;
+    socket.on('error', (error) => this.options.log.debug({ error: messageOf(error) }, 'EPICS search failed'));
+    socket.on('message', (datagram, { address: host, port }) => this.receive(dialect, datagram, { host, port }));
+    const listening = once(socket, 'listening');
+    socket.bind({ address: isLocal ? '127.0.0.1' : '0.0.0.0', exclusive: true });
+    await listening;
+    // Sites also list their subnets' broadcast addresses themselves.
+    socket.setBroadcast(true);
+    socket.setRecvBufferSize(RECEIVE_BUFFER_BYTES);
+    this.replyPort = socket.address().port;
+    return dialect;
+  }
+
+  private async lookUp(): Promise<void> {
+    await Promise.all([this.targets.refresh(), this.nameServers.refresh()]);
+  }
+
+  /** Everything asked for in this turn of the event loop shares datagrams. */
+  private sendSoon(): void {
+    if (this.isSendScheduled) return;
+    this.isSendScheduled = true;
+    setImmediate(async () => {
+      try {
+        this.sendDue(await this.open());
+      } catch (error) {
+        this.options.log.error({ error: messageOf(error) }, 'EPICS searches cannot be sent');
+      }
+      this.isSendScheduled = false;
+    });
+  }
+
+  private sendDue(dialect: Dialect): void {
+    if (this.isClosed) return;
+    const now = performance.now();
+    let isRetry = false;
+    while (this.datagramsSent - this.datagramsSettled < dialect.searchWindow) {
+      const searches = this.queue.takeDue(now, NAME_BYTES_PER_DATAGRAM, dialect.bytesPerName);
+      if (searches.length === 0) break;
+      this.datagramsSent++;
+      const finders = searches.map((search) => {
+        isRetry ||= search.firstSentAt < now;
+        search.datagram = this.datagramsSent;
+        search.firstSentAt = Math.min(search.firstSentAt, now);
+        search.seeker.onSearchSent(now);
+        return search.seeker;
+      });
+      this.send(dialect, finders);
+    }
+    if (isRetry) void this.lookUp();
+    this.wakeAt(this.queue.nextDueAt, now);
+  }
+
+  private wakeAt(dueAt: number, now: number): void {
+    clearTimeout(this.timer);
+    if (dueAt === Infinity) {
+      this.datagramsSettled = this.datagramsSent;
+      return;
+    }
+    const wake = (): void => {
+      this.datagramsSettled = this.datagramsSent;
+      this.sendSoon();
+    };
+    this.timer = setTimeout(wake, Math.max(WINDOW_REOPENS_MS, dueAt - now)).unref();
+  }
+
+  private send(dialect: Dialect, names: readonly SearchedName[]): void {
+    let unicast: Buffer | undefined;
+    for (const { host, port } of this.targets.endpoints) {
+      const isBroadcast = host.endsWith('.255') || this.broadcasts.some((target) => target.host === host);
+      unicast ??= dialect.encodeSearch(names, this.replyPort, true);
+      this.socket?.send(isBroadcast ? dialect.encodeSearch(names, this.replyPort, false) : unicast, port, host);
+    }
+    for (const server of this.nameServers.endpoints) this.serverAt(dialect, server).circuit().search(names);
+  }
+
+  private receive(dialect: Dialect, datagram: Buffer, sender: Endpoint): void {
+    try {
+      for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
+    } catch (error) {
+      this.options.log.debug({ ...sender, error: messageOf(error) }, 'Ignored a malformed EPICS datagram');
+    }
+  }
+
+  private onReply(dialect: Dialect, { server: endpoint, ids }: SearchReply): void {
+    if (endpoint.port === 0) return;
+    const now = performance.now();
+    const server = this.serverAt(dialect, endpoint);
+    const settledBefore = this.datagramsSettled;
+    for (const id of ids) {
+      const search = this.queue.get(id);
+      if (!search) continue;
+      this.datagramsSettled = Math.max(this.datagramsSettled, search.datagram);
+      search.seeker.onFound(server, now);
+    }
+    if (this.datagramsSettled > settledBefore) this.sendSoon();
+  }
+
+  private serverAt(dialect: Dialect, endpoint: Endpoint): Server {
+    const address = addressOf(endpoint);
+    const connect = (): Circuit => {
+      const circuit = dialect.connect(endpoint, {
+        ...this.options,
+        onSearchReply: (reply) => this.onReply(dialect, reply),
+        onClose: () => this.circuits.delete(address),
+      });
+      this.circuits.set(address, circuit);
+      return circuit;
+    };
+    return { protocol: this.protocol, address, circuit: () => this.circuits.get(address) ?? connect() };
+  }
+}
