@@ -32,7 +32,9 @@ export function parseAddressList(setting: string, list: string | undefined, defa
 export function broadcastHosts(interfaces: NodeJS.Dict<NetworkInterfaceInfo[]>): string[] {
   const hosts = Object.values(interfaces)
     .flatMap((addresses) => addresses ?? [])
-    .filter(({ family, internal, netmask }) => family === 'IPv4' && !internal && netmask !== '255.255.255.255')
+    .filter(
+      ({ family, internal, netmask }) => family === 'IPv4' && !internal && netmask !== '255.255.255.255',
+    )
     .map(({ address, netmask }) => {
       const mask = netmask.split('.');
       const octets = address.split('.').map((octet, index) => Number(octet) | (255 ^ Number(mask[index])));

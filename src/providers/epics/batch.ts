@@ -40,7 +40,7 @@ class Batch implements Reader {
   start(): void {
     const { signal, patienceMs = Infinity, deadlineMs = Infinity } = this.options;
     signal?.throwIfAborted();
-    if (this.missing === 0) return this.resolve([]);
+    if (this.missing === 0) { this.resolve([]); return; }
     signal?.addEventListener('abort', this);
     this.checkIn(Math.min(SHORT_PATIENCE_MS, patienceMs, deadlineMs));
     this.channels.forEach((channel, slot) => {
@@ -83,10 +83,13 @@ class Batch implements Reader {
     if (this.missing === 0) return;
     const now = performance.now();
     const unanswered = this.unanswered();
-    const patientUntil = unanswered.reduce((latest, [, channel]) => Math.max(latest, this.awaitedUntil(channel)), 0);
+    const patientUntil = unanswered.reduce(
+      (latest, [, channel]) => Math.max(latest, this.awaitedUntil(channel)),
+      0,
+    );
     const endsAt = Math.min(patientUntil, this.startedAt + (this.options.deadlineMs ?? Infinity));
     // It looks again soon, because what is left may by then be only PVs that get the short wait.
-    if (now < endsAt) return this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS));
+    if (now < endsAt) { this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS)); return; }
     const failures = unanswered.map(([slot, channel]) => [slot, channel.failure] as const);
     for (const [, channel] of unanswered) this.giveUp(channel, now);
     for (const [slot, failure] of failures) this.onResult(slot, failure, now);

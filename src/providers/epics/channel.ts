@@ -74,7 +74,9 @@ export class Channel implements Finder {
   /** Why there is no value at the moment. */
   get failure(): PvFailure {
     const message = this.link ? `${this.link.circuit.address} does not answer.` : this.trouble;
-    return message ? { state: 'unresponsive', name: this.label, message } : { state: 'silent', name: this.label };
+    return message
+      ? { state: 'unresponsive', name: this.label, message }
+      : { state: 'silent', name: this.label };
   }
 
   read(reader: Reader, slot: number, now: number): void {
@@ -115,10 +117,10 @@ export class Channel implements Finder {
   onFound(server: Server, now: number): void {
     const current = this.link?.circuit;
     if (current && !current.isStalled) return;
-    if (current?.address === server.address) return current.closeIfDead(now);
+    if (current?.address === server.address) { current.closeIfDead(now); return; }
     this.wasSilent = false;
     this.advance(FOUND, now);
-    if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) return this.connect(server);
+    if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) { this.connect(server); return; }
     this.offer ??= { server, at: now };
     this.host.watchOffer(this);
   }
@@ -171,7 +173,8 @@ export class Channel implements Finder {
   failReads(message: string, now: number): void {
     const waiters = this.waiters ?? [];
     this.waiters = undefined;
-    for (const { reader, slot } of waiters) reader.onResult(slot, { state: 'failed', name: this.label, message }, now);
+    for (const { reader, slot } of waiters)
+      reader.onResult(slot, { state: 'failed', name: this.label, message }, now);
   }
 
   /** The IOC may be back under another address, so it is searched for while its circuit stays open. */

@@ -55,7 +55,10 @@ export function clientIdentity(): { user: string; host: string } {
   }
 }
 
-export abstract class Circuit<OwnLink extends Link = Link, OwnRequest extends Request<OwnLink> = Request<OwnLink>> {
+export abstract class Circuit<
+  OwnLink extends Link = Link,
+  OwnRequest extends Request<OwnLink> = Request<OwnLink>,
+> {
   abstract readonly protocol: Protocol;
   readonly address: string;
   /** When the last whole message arrived. */
@@ -127,9 +130,10 @@ export abstract class Circuit<OwnLink extends Link = Link, OwnRequest extends Re
 
   search(names: readonly SearchedName[]): void {
     this.usedAt = performance.now();
-    if (this.isStalled) return this.closeIfDead(this.usedAt);
-    if (!this.unsentSearches) return this.sendSearch(names);
-    if (this.unsentSearches.size < MAX_UNSENT_SEARCHES) for (const name of names) this.unsentSearches.add(name);
+    if (this.isStalled) { this.closeIfDead(this.usedAt); return; }
+    if (!this.unsentSearches) { this.sendSearch(names); return; }
+    if (this.unsentSearches.size < MAX_UNSENT_SEARCHES)
+      for (const name of names) this.unsentSearches.add(name);
   }
 
   /** Asks for a sign of life, unless one is awaited already. */
@@ -185,7 +189,7 @@ export abstract class Circuit<OwnLink extends Link = Link, OwnRequest extends Re
   protected onCreated(id: number, serverId: number): void {
     const link = this.links.get(id);
     // A channel released while it was being created would otherwise stay open in the server.
-    if (!link) return this.sendClear(id, serverId);
+    if (!link) { this.sendClear(id, serverId); return; }
     if (link.serverId !== undefined) return;
     link.serverId = serverId;
     link.channel.onOpen(this.heardAt);

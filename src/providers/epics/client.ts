@@ -9,7 +9,7 @@ import { readFromEveryServer } from './duplicates.js';
 import type { Network } from './network.js';
 import { Puts } from './puts.js';
 import { type SecondLook, secondLookAt } from './second-look.js';
-import type { TextCodec } from './text.js';
+import { type TextCodec, terminatedText } from './text.js';
 import type {
   Epics,
   Protocol,
@@ -36,18 +36,25 @@ export class EpicsClient implements Epics {
   }
 
   read(names: readonly string[], options: PvReadOptions = {}): Promise<PvResult[]> {
+    if (options.asText) return this.describe(names, options);
     return this.readFully(names, options.withUnits ? 'units' : 'value', options);
   }
 
-  describe(names: readonly string[], options: PvReadOptions = {}): Promise<(PvDescription | PvFailure)[]> {
-    return this.readFully(names, 'everything', options) as Promise<(PvDescription | PvFailure)[]>;
+  async describe(names: readonly string[], options: PvReadOptions = {}): Promise<(PvDescription | PvFailure)[]> {
+    const results = (await this.readFully(names, 'everything', options)) as (PvDescription | PvFailure)[];
+    return options.asText ? results.map((result) => this.withText(result)) : results;
   }
 
   readFromEveryServer(name: string, windowMs: number, options: ReadOptions = {}): Promise<PvDescription[]> {
     return readFromEveryServer(this.channels, name, windowMs, options);
   }
 
-  async put(name: string, value: PvScalar | PvScalar[], permit: WritePermit, waitMs: number): Promise<PutOutcome> {
+  async put(
+    name: string,
+    value: PvScalar | PvScalar[],
+    permit: WritePermit,
+    waitMs: number,
+  ): Promise<PutOutcome> {
     assertPermit(permit);
     const channel = this.channels.get(name, performance.now());
     if (channel instanceof Channel) return this.puts.send(channel, value, waitMs);
@@ -90,7 +97,17 @@ export class EpicsClient implements Epics {
     this.channels.close();
   }
 
-  private async readFully(names: readonly string[], detail: Detail, options: PvReadOptions): Promise<PvResult[]> {
+  private withText(result: PvDescription | PvFailure): PvDescription | PvFailure {
+    if (result.state !== 'ok' || !result.isArray || !result.elementType.endsWith('int8')) return result;
+    const bytes = Buffer.from(result.value as number[]);
+    return { ...result, text: terminatedText(this.text, bytes, 0, bytes.length) };
+  }
+
+  private async readFully(
+    names: readonly string[],
+    detail: Detail,
+    options: PvReadOptions,
+  ): Promise<PvResult[]> {
     const startedAt = performance.now();
     const results = await this.readOnce(names, detail, options);
     const looks: SecondLook[] = [];
@@ -101,7 +118,11 @@ export class EpicsClient implements Epics {
     if (looks.length === 0) return results;
     const deadlineMs = (options.deadlineMs ?? Infinity) - (performance.now() - startedAt);
     const fields = looks.map(({ name }) => name);
-    const answers = await this.readOnce(fields, 'value', { ...options, deadlineMs, patienceMs: SHORT_PATIENCE_MS });
+    const answers = await this.readOnce(fields, 'value', {
+      ...options,
+      deadlineMs,
+      patienceMs: SHORT_PATIENCE_MS,
+    });
     looks.forEach(({ reading, apply }, slot) => {
       if (answers[slot]?.state === 'ok') apply(reading, answers[slot]);
     });

@@ -47,7 +47,7 @@ async function findServers(
     name: template.name,
     isWanted: true,
     onSearchSent: () => {},
-    onFound(server) {
+    onFound: (server) => {
       if (servers.size < MAX_SERVERS) servers.set(`${server.protocol} ${server.address}`, server);
     },
   };

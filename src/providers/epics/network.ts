@@ -98,10 +98,15 @@ export class Network {
     if (this.isClosed || addresses.length + this.broadcasts.length === 0) return dialect;
     const isLocal = this.broadcasts.length === 0 && addresses.every(({ host }) => /^127\.[\d.]+$/.test(host));
     // Only IP addresses reach the socket, so its own asynchronous look-up would be a detour.
-    const socket = createSocket({ type: 'udp4', lookup: (host, _options, done) => done(null, host, 4) }).unref();
+    const socket = createSocket({
+      type: 'udp4',
+      lookup: (host, _options, done) => done(null, host, 4),
+    }).unref();
     this.socket = socket;
     socket.on('error', (error) => this.options.log.debug({ error: messageOf(error) }, 'EPICS search failed'));
-    socket.on('message', (datagram, { address: host, port }) => this.receive(dialect, datagram, { host, port }));
+    socket.on('message', (datagram, { address: host, port }) =>
+      this.receive(dialect, datagram, { host, port }),
+    );
     const listening = once(socket, 'listening');
     socket.bind({ address: isLocal ? '127.0.0.1' : '0.0.0.0', exclusive: true });
     await listening;
@@ -169,7 +174,11 @@ export class Network {
     for (const { host, port } of this.targets.endpoints) {
       const isBroadcast = host.endsWith('.255') || this.broadcasts.some((target) => target.host === host);
       unicast ??= dialect.encodeSearch(names, this.replyPort, true);
-      this.socket?.send(isBroadcast ? dialect.encodeSearch(names, this.replyPort, false) : unicast, port, host);
+      this.socket?.send(
+        isBroadcast ? dialect.encodeSearch(names, this.replyPort, false) : unicast,
+        port,
+        host,
+      );
     }
     for (const server of this.nameServers.endpoints) this.serverAt(dialect, server).circuit().search(names);
   }

@@ -40,6 +40,7 @@ export function integerOf(value: PvScalar, type: ElementType): number | bigint {
   const lowest = isSigned || bits === 8 ? -(2 ** (bits - 1)) : 0;
   const limit = isSigned && bits > 8 ? 2 ** (bits - 1) : 2 ** bits;
   const integer = typeof value === 'boolean' ? Number(value) : value;
-  if (integer < lowest || integer >= limit) throw new UnfitValue(`${value} is outside the range of the PV's type, ${type}.`);
+  if (integer < lowest || integer >= limit)
+    throw new UnfitValue(`${value} is outside the range of the PV's type, ${type}.`);
   return integer;
 }

@@ -40,7 +40,8 @@ export class Puts {
 
 /** An echo follows each put, so a server that has spoken since then has received it. */
 function unfinished({ sentAt, withCompletion }: Put, circuit: Circuit): PutOutcome {
-  if (sentAt !== undefined && circuit.heardAt > sentAt) return { state: withCompletion ? 'in_progress' : 'sent' };
+  if (sentAt !== undefined && circuit.heardAt > sentAt)
+    return { state: withCompletion ? 'in_progress' : 'sent' };
   circuit.stall(performance.now());
   if (sentAt === undefined) return { state: 'refused', message: `${circuit.address} does not answer.` };
   return { state: 'unknown', message: `${circuit.address} has not answered since the value was sent.` };

@@ -76,7 +76,11 @@ export class SearchQueue<Who extends Seeker> {
   takeDue(now: number, room: number, bytesPerName: number): Search<Who>[] {
     const taken: Search<Who>[] = [];
     for (const line of this.lines) {
-      for (let search = this.firstWanted(line); search && search.dueAt <= now; search = this.firstWanted(line)) {
+      for (
+        let search = this.firstWanted(line);
+        search && search.dueAt <= now;
+        search = this.firstWanted(line)
+      ) {
         room -= Buffer.byteLength(search.seeker.name) + bytesPerName;
         if (room < 0) return taken;
         line.shift();

@@ -25,7 +25,10 @@ export function secondLookAt(reading: PvResult): SecondLook | undefined {
   if (reading.state !== 'ok') return undefined;
   const { protocol, value, status, index } = reading;
   const mayBeCut =
-    protocol === 'ca' && typeof value === 'string' && index === undefined && Buffer.byteLength(value) >= CUT_STRING_BYTES;
+    protocol === 'ca' &&
+    typeof value === 'string' &&
+    index === undefined &&
+    Buffer.byteLength(value) >= CUT_STRING_BYTES;
   // pvAccess has only a class of status, once a driver's own message has replaced the status name.
   const lacksStatus = protocol === 'pva' && !STATUS_NAMES.has(status);
   if (!mayBeCut && !lacksStatus) return undefined;

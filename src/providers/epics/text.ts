@@ -25,7 +25,7 @@ export function textCodec(encoding: string): TextCodec {
   }
   return {
     decode: (bytes, start, end) => iconv.decode(bytes.subarray(start, end), encoding),
-    encode(text) {
+    encode: (text) => {
       const bytes = iconv.encode(text, encoding);
       return iconv.decode(bytes, encoding) === text ? bytes : undefined;
     },

@@ -101,6 +101,8 @@ export interface PvReadOptions extends ReadOptions {
   /** The whole read ends by then, with what it has. */
   deadlineMs?: number;
   withUnits?: boolean;
+  /** A byte array gets `text` whatever it holds. Long strings are always read whole. */
+  asText?: boolean;
 }
 
 export type PutOutcome =
@@ -108,11 +110,11 @@ export type PutOutcome =
   | { state: 'completed' }
   /** Sent, and still processing when the wait ended. */
   | { state: 'in_progress' }
-  /** Sent without asking for completion, because an earlier put on the channel is still pending. */
+  /** Accepted without asking for completion: an earlier put on the record is pending, or `waitMs` was 0. */
   | { state: 'sent' }
   /** Certainly not written: never sent, or refused by the server. */
   | { state: 'refused'; message: string }
-  /** Sent, but the connection was lost before any answer. */
+  /** Sent, but the connection was lost, or the server froze, before any answer. */
   | { state: 'unknown'; message: string };
 
 /** Names may start with `ca://` or `pva://`. Results keep the order and the spelling of the names. */
@@ -126,6 +128,8 @@ export interface Epics extends Checkable {
   /**
    * Writes once, over the protocol that the PV is connected by, and waits up to `waitMs` for completion.
    * The value is already in the PV's own type: an enum's index, an array's elements.
+   * An IOC holds a put-with-completion back while another client's is pending on the record, so a stop
+   * command passes a `waitMs` of 0, which makes it a plain put.
    */
   put(name: string, value: PvScalar | PvScalar[], permit: WritePermit, waitMs: number): Promise<PutOutcome>;
   /** Reports the present value, then each change and disconnection, until the returned function is called. */

@@ -23,8 +23,9 @@ export async function startIocs(specs: readonly IocSpec[]): Promise<SimulatedIoc
   // Even an IOC that begins stopped listens once, to get the address that it will return to.
   for (const ioc of iocs) await ioc.start();
   for (const [index, ioc] of iocs.entries()) {
-    if (specs[index]?.state === 'stopped') await ioc.stop();
-    if (specs[index]?.state === 'frozen') ioc.freeze();
+    const state = specs[index]?.state ?? 'running';
+ if (state === 'stopped') await ioc.stop();
+ else if (state !== 'running') ioc.freeze(state);
   }
   return {
     ...records,

@@ -69,8 +69,8 @@ export class Ioc implements SimulatedIoc, SessionHost {
     for (const session of this.sessions) session.resume();
   }
 
-  freeze(): void {
-    if (this.listeners) this.state = 'frozen';
+  freeze(state: 'frozen' | 'hung' = 'frozen'): void {
+ if (this.listeners) this.state = state;
   }
 
   async stop(): Promise<void> {
@@ -95,16 +95,20 @@ export class Ioc implements SimulatedIoc, SessionHost {
     if (pv.isLocked) throw new Error('Puts are disabled');
     const process = (): Promise<void> => {
       const [low, high] = pv.driveLimits ?? [0, 0];
-      pv.change({ value: typeof value === 'number' && high > low ? Math.min(high, Math.max(low, value)) : value });
+      pv.change({
+        value: typeof value === 'number' && high > low ? Math.min(high, Math.max(low, value)) : value,
+      });
       return Promise.resolve(pv.spec.onPut?.(pv.spec.value, this.facility));
     };
     if (!completion) return process();
     // A real IOC holds back a put-with-completion until the record's earlier one has completed.
     const { record } = pv;
     const processed = record.processing?.then(process) ?? process();
-    const settled = processed.catch(() => {}).then(() => {
-      if (record.processing === settled) record.processing = undefined;
-    });
+    const settled = processed
+      .catch(() => {})
+      .then(() => {
+        if (record.processing === settled) record.processing = undefined;
+      });
     record.processing = settled;
     return processed;
   }
@@ -145,8 +149,8 @@ export class Ioc implements SimulatedIoc, SessionHost {
   }
 
   private onDatagram(datagram: Buffer, sender: RemoteInfo): void {
-    if (this.state !== 'running') return;
-    const { replies } = this;
+    if (this.state === 'frozen') return;
+ const { replies } = this;
     const headerEnd = writeMessage(replies, Command.version, 0, MINOR_VERSION);
     try {
       readMessages(datagram, (message) => {

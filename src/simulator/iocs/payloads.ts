@@ -42,7 +42,15 @@ export function writeValue(out: ByteSink, request: ValueRequest, target: Target)
   const count = request.count || all.length;
   const offset = valueOffsetOf(type);
   const status = target.pv.record.spec.unreadable ? Status.noReadAccess : Status.normal;
-  const start = writeMessage(out, command, type, count, status, id, offset + Math.max(1, count) * native.size);
+  const start = writeMessage(
+    out,
+    command,
+    type,
+    count,
+    status,
+    id,
+    offset + Math.max(1, count) * native.size,
+  );
   if (status !== Status.normal) return;
   writeElements(out, start + offset, native, all.slice(0, count));
   const form = type - native.code;

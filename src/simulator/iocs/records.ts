@@ -62,8 +62,8 @@ export class Pv {
   }
 
   get driveLimits(): Limits | undefined {
-    const [low, high] = [this.field('DRVL'), this.field('DRVH')];
-    return low || high ? [Number(low?.spec.value ?? 0), Number(high?.spec.value ?? 0)] : undefined;
+    const limits = [Number(this.field('DRVL')?.spec.value), Number(this.field('DRVH')?.spec.value)] as const;
+    return limits[1] > limits[0] ? limits : undefined;
   }
 
   get isLocked(): boolean {
@@ -132,6 +132,9 @@ export class Pv {
         return this.spec.timestamp === 'advancing' ? '1 second' : 'Passive';
       case 'DISP':
         return { value: 0, type: 'uint8' };
+      case 'DRVL':
+      case 'DRVH':
+        return ['ao', 'longout'].includes(String(this.field('RTYP')?.spec.value)) ? 0 : undefined;
       case 'EGU':
         return this.spec.units ?? '';
       case 'SEVR':
@@ -145,7 +148,11 @@ export class Pv {
 
   private recordType(): string {
     if (this.capacity > 1) return 'waveform';
-    const types: Partial<Record<NativeType, string>> = { string: 'stringout', enum: 'mbbo', int32: 'longout' };
+    const types: Partial<Record<NativeType, string>> = {
+      string: 'stringout',
+      enum: 'mbbo',
+      int32: 'longout',
+    };
     return types[this.native.name] ?? 'ao';
   }
 }
@@ -171,7 +178,9 @@ export class Database {
     if (record) return { pv: record, asBytes: false };
     const dot = name.lastIndexOf('.');
     const asBytes = name.endsWith('$');
-    const pv = this.records.get(name.slice(0, Math.max(dot, 0)))?.field(name.slice(dot + 1, asBytes ? -1 : undefined));
+    const pv = this.records
+      .get(name.slice(0, Math.max(dot, 0)))
+      ?.field(name.slice(dot + 1, asBytes ? -1 : undefined));
     return pv && (!asBytes || pv.native.name === 'string') ? { pv, asBytes } : undefined;
   }
 }

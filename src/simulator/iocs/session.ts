@@ -98,14 +98,16 @@ export class Session {
     this.isFlushScheduled = true;
     queueMicrotask(() => {
       this.isFlushScheduled = false;
-      if (this.host.state === 'running' && this.out.length > 0 && this.socket.writable) this.socket.write(this.out.take());
+      if (this.host.state === 'running' && this.out.length > 0 && this.socket.writable)
+        this.socket.write(this.out.take());
     });
   }
 
   private accept(message: Message): void {
     // A second put-with-completion on a channel holds up the whole circuit, as in a real IOC.
-    const isBlocked = message.command === Command.writeNotify && this.channels.get(message.parameter1)?.isAwaitingCompletion;
-    if (this.host.state === 'running' && this.backlog.length === 0 && !isBlocked) return this.handle(message);
+    const isBlocked =
+      message.command === Command.writeNotify && this.channels.get(message.parameter1)?.isAwaitingCompletion;
+    if (this.host.state === 'running' && this.backlog.length === 0 && !isBlocked) { this.handle(message); return; }
     const bytes = Buffer.from(message.bytes.subarray(message.start, message.start + message.size));
     this.backlog.push({ ...message, bytes, view: viewOf(bytes), start: 0 });
   }
@@ -177,7 +179,8 @@ export class Session {
     let status: number = rightsOf(channel) & Access.write ? Status.normal : Status.noWriteAccess;
     if (completion) channel.isAwaitingCompletion = true;
     try {
-      if (status === Status.normal) await this.host.put(channel.name, channel, readValue(message, channel), completion);
+      if (status === Status.normal)
+        await this.host.put(channel.name, channel, readValue(message, channel), completion);
     } catch {
       status = Status.putFailed;
     }

@@ -38,7 +38,7 @@ export interface RecordSpec {
   /**
    * Further fields, served as `NAME.FIELD`: `{ DRVH: 20, SCAN: '1 second', HLS: { value: 1, type: 'int16' } }`.
    * Puts are clipped to `DRVL` and `DRVH`, and refused while `DISP` is 1. `NAME`, `RTYP`, `DESC`, `SCAN`, `DISP`,
-   * `EGU`, `SEVR` and `STAT` exist without being listed. A string field is also served in full as `NAME.FIELD$`.
+   * `EGU`, `SEVR`, `STAT` and an output's drive limits exist without being listed. A string field is also served in full as `NAME.FIELD$`.
    */
   fields?: Record<string, RecordValue | RecordSpec>;
   aliases?: string[];
@@ -58,8 +58,8 @@ export interface IocSpec {
   ignoredSearches?: number;
 }
 
-/** A `frozen` IOC keeps its connections open and answers nothing, as after SIGSTOP. */
-export type IocState = 'running' | 'stopped' | 'frozen';
+/** A `frozen` IOC keeps its connections open and answers nothing, as after SIGSTOP. A `hung` one still answers searches. */
+export type IocState = 'running' | 'stopped' | 'frozen' | 'hung';
 
 /** Names are those of records, aliases or fields (`NAME.DRVH`). An unknown one throws. */
 export interface RecordAccess {
@@ -80,7 +80,7 @@ export interface SimulatedIoc extends RecordAccess {
   readonly counts: { searches: number; reads: number; channels: number; subscriptions: number };
   add(name: string, record: RecordSpec | RecordValue): void;
   stop(): Promise<void>;
-  freeze(): void;
+  freeze(state?: 'frozen' | 'hung'): void;
   /** Ends a stop or a freeze. Records keep their values. */
   start(): Promise<void>;
 }

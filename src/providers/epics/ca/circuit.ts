@@ -35,7 +35,12 @@ import { serverNamedIn, writeSearches } from './search.js';
 
 const PLAIN_STRING = 0;
 /** The requests that carry our id for them in their second parameter. */
-const ANSWERED_COMMANDS: readonly number[] = [Command.readNotify, Command.eventAdd, Command.write, Command.writeNotify];
+const ANSWERED_COMMANDS: readonly number[] = [
+  Command.readNotify,
+  Command.eventAdd,
+  Command.write,
+  Command.writeNotify,
+];
 
 interface CaLink extends Link, Shape {}
 
@@ -70,7 +75,8 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
   read(link: CaLink, detail: Detail): number {
     const id = this.register(link, detail);
     const { native, serverId } = link;
-    if (needsProperties(link, detail)) this.send(Command.readNotify, Form.control + native.code, 1, serverId, id + 1);
+    if (needsProperties(link, detail))
+      this.send(Command.readNotify, Form.control + native.code, 1, serverId, id + 1);
     this.send(Command.readNotify, Form.time + native.code, this.countFor(link), serverId, id);
     return id;
   }
@@ -80,7 +86,7 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     try {
       elements = elementsToPut(put.value, link, this.context.text);
     } catch (error) {
-      return put.finish({ state: 'refused', message: messageOf(error) });
+      put.finish({ state: 'refused', message: messageOf(error) }); return;
     }
     const id = this.register(link, 'value', put);
     const { native, serverId } = link;
@@ -144,7 +150,10 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     return readMessages(bytes, this.handle);
   }
 
-  private subscriptionsOf(link: CaLink, id: number): [id: number, type: number, count: number, mask: number][] {
+  private subscriptionsOf(
+    link: CaLink,
+    id: number,
+  ): [id: number, type: number, count: number, mask: number][] {
     const { code } = link.native;
     const value = [id, Form.time + code, this.countFor(link), EventMask.value | EventMask.alarm] as const;
     if (!needsProperties(link, 'units')) return [[...value]];
@@ -193,7 +202,7 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     const link = this.links.get(id);
     if (link && type >= Form.status) {
       this.sendClear(id, serverId);
-      return this.onCreateFailed(id, 'Channel Access cannot carry the type of this field.');
+      this.onCreateFailed(id, 'Channel Access cannot carry the type of this field.'); return;
     }
     if (link) {
       link.native = nativeOf(type);
@@ -205,7 +214,8 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
   private onError({ view, start, size, parameter2: status }: Message): void {
     if (size < HEADER_BYTES) throw new WireError('An error message lacks the request that caused it.');
     const command = view.getUint16(start);
-    if (command === Command.createChannel) this.onCreateFailed(view.getUint32(start + 8), statusMessage(status));
+    if (command === Command.createChannel)
+      this.onCreateFailed(view.getUint32(start + 8), statusMessage(status));
     else if (ANSWERED_COMMANDS.includes(command)) this.onFailure(view.getUint32(start + 12), status);
   }
 
@@ -215,24 +225,28 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     if (!request) return;
     if (request.put) {
       // The read behind a plain put says nothing about the put itself.
-      this.finishPut(id, replyId === id ? { state: 'refused', message: statusMessage(status) } : { state: 'sent' });
+      this.finishPut(
+        id,
+        replyId === id ? { state: 'refused', message: statusMessage(status) } : { state: 'sent' },
+      );
     } else this.finishRead(id, request, failureOf(request.link.channel.label, status));
   }
 
   private onReply(message: Message): void {
     const { type, count, parameter1: status, parameter2: replyId } = message;
-    if (status !== Status.normal) return this.onFailure(replyId, status);
+    if (status !== Status.normal) { this.onFailure(replyId, status); return; }
     const id = replyId & ~1;
     const request = this.requests.get(id);
     if (!request) return;
-    if (request.put) return this.finishPut(id, { state: request.put.withCompletion ? 'completed' : 'sent' });
+    if (request.put) { this.finishPut(id, { state: request.put.withCompletion ? 'completed' : 'sent' }); return; }
     const { link } = request;
     const { text } = this.context;
-    if (count > MAX_ELEMENTS) return this.finishRead(id, request, tooManyElements(link.channel.label));
+    if (count > MAX_ELEMENTS) { this.finishRead(id, request, tooManyElements(link.channel.label)); return; }
     if (type === Form.time + link.native.code) {
       request.reading = decodeReading(message, link.channel.label, link.capacity > 1, text);
     } else if (type === Form.control + link.native.code) request.properties = decodeProperties(message, text);
-    else if (type === PLAIN_STRING) return this.onLabel(id, request, String(readElements(message, text)[0] ?? ''));
+    else if (type === PLAIN_STRING)
+      { this.onLabel(id, request, String(readElements(message, text)[0] ?? '')); return; }
     else throw new WireError('The reply has another type than was asked for.', id);
     this.onPart(id, request);
   }
@@ -241,10 +255,10 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     const { link, detail, reading, properties } = request;
     if (!reading) return;
     if (!properties && needsProperties(link, detail)) return;
-    if (!properties && detail !== 'everything') return this.finishRead(id, request, reading);
+    if (!properties && detail !== 'everything') { this.finishRead(id, request, reading); return; }
     const result = withProperties(reading, properties ?? {}, detail, link, this.address);
     const mayHaveLabel = properties?.choices?.length === MAX_CHOICES && (result.index ?? 0) >= MAX_CHOICES;
-    if (!mayHaveLabel || id === link.subscriptionId) return this.finishRead(id, request, result);
+    if (!mayHaveLabel || id === link.subscriptionId) { this.finishRead(id, request, result); return; }
     // Only 16 labels fit in a reply, but a menu such as STAT has more.
     request.reading = result;
     this.send(Command.readNotify, PLAIN_STRING, 1, link.serverId, id + 1);

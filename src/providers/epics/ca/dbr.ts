@@ -27,7 +27,14 @@ export interface Native {
 }
 
 export const NATIVES: readonly Native[] = [
-  { code: 0, name: 'string', size: STRING_BYTES, valueOffsets: [0, 4, 12, 4, 4], get: () => 0, set: () => {} },
+  {
+    code: 0,
+    name: 'string',
+    size: STRING_BYTES,
+    valueOffsets: [0, 4, 12, 4, 4],
+    get: () => 0,
+    set: () => {},
+  },
   {
     code: 1,
     name: 'int16',
@@ -98,13 +105,19 @@ function startOfValue(message: Message, native: Native, count: number): number {
   const offset = valueOffsetOf(message.type);
   // A single string may end at its NUL.
   const needed = native.name === 'string' && count === 1 ? 1 : count * native.size;
-  if (offset + needed > message.size) throw new WireError('The reply is too short for its value.', message.parameter2);
+  if (offset + needed > message.size)
+    throw new WireError('The reply is too short for its value.', message.parameter2);
   return message.start + offset;
 }
 
 function elementAt(message: Message, native: Native, offset: number, text: TextCodec): number | string {
   if (native.name !== 'string') return native.get(message.view, offset);
-  return terminatedText(text, message.bytes, offset, Math.min(STRING_BYTES, message.start + message.size - offset));
+  return terminatedText(
+    text,
+    message.bytes,
+    offset,
+    Math.min(STRING_BYTES, message.start + message.size - offset),
+  );
 }
 
 export function readElements(message: Message, text: TextCodec): (number | string)[] {

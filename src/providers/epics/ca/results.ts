@@ -28,7 +28,11 @@ export function statusMessage(status: number): string {
 }
 
 export function failureOf(name: string, status: number): PvFailure {
-  return { state: status === Status.noReadAccess ? 'denied' : 'failed', name, message: statusMessage(status) };
+  return {
+    state: status === Status.noReadAccess ? 'denied' : 'failed',
+    name,
+    message: statusMessage(status),
+  };
 }
 
 export function withProperties(
@@ -66,6 +70,7 @@ export function elementsToPut(
   if (!(rights & Access.write)) throw new UnfitValue(statusMessage(Status.noWriteAccess));
   const elements = Array.isArray(value) ? value : [value];
   if (elements.length > capacity) throw new UnfitValue(`The PV holds at most ${capacity} elements.`);
+  if (elements.length === 0 && capacity === 1) throw new UnfitValue('The PV takes one value.');
   if (native.name === 'string') return elements.map((element) => textBytes(element, text, STRING_BYTES - 1));
   if (native.name.startsWith('float')) return elements.map(floatOf);
   return elements.map((element) => Number(integerOf(element, native.name)));

@@ -2,13 +2,22 @@
 import type { Endpoint } from '../addresses.js';
 import { ByteSink } from '../bytes.js';
 import type { SearchedName, SearchReply } from '../dialect.js';
-import { Command, type Message, MINOR_VERSION, readMessages, SENDER_ADDRESS, writeMessage, writeNamed } from './messages.js';
+import {
+  Command,
+  type Message,
+  MINOR_VERSION,
+  readMessages,
+  SENDER_ADDRESS,
+  writeMessage,
+  writeNamed,
+} from './messages.js';
 
 /** A server that lacks the name stays silent. */
 const DO_NOT_REPLY = 5;
 
 export function writeSearches(out: ByteSink, names: readonly SearchedName[]): void {
-  for (const { id, name } of names) writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, id, id);
+  for (const { id, name } of names)
+    writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, id, id);
 }
 
 export function encodeSearch(names: readonly SearchedName[]): Buffer {
