@@ -40,7 +40,10 @@ test.each([
     DOUBLE: 0,
     TEXT: '',
   });
-  expect(await epics.put(name, value, permit, WAIT)).toEqual({ state: 'refused', message: expect.stringMatching(message) });
+  expect(await epics.put(name, value, permit, WAIT)).toEqual({
+    state: 'refused',
+    message: expect.stringMatching(message),
+  });
   expect(ioc.puts).toEqual([]);
 });
 
@@ -54,7 +57,10 @@ test('during a move, further puts to the record are plain, and reads go on', asy
   const moving = new Promise<void>((resolve) => {
     arrive = resolve;
   });
-  const { epics, ioc } = await oneIoc({ M: { value: 0, onPut: () => moving, fields: { STOP: 0 } }, OTHER: 7 });
+  const { epics, ioc } = await oneIoc({
+    M: { value: 0, onPut: () => moving, fields: { STOP: 0 } },
+    OTHER: 7,
+  });
   expect(await epics.put('M', 1, permit, 500)).toEqual({ state: 'in_progress' });
   expect(await epics.put('M', 2, permit, WAIT)).toEqual({ state: 'sent' });
   expect(await epics.put('ca://M.STOP', 1, permit, WAIT)).toEqual({ state: 'sent' });

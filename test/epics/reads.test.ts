@@ -20,7 +20,9 @@ describe('values', () => {
       large: { value: Array.from({ length: 100_000 }, (_, index) => index / 2) },
     };
     const { epics } = await oneIoc(records);
-    expect(values(await epics.read(Object.keys(records)))).toEqual(Object.values(records).map(({ value }) => value));
+    expect(values(await epics.read(Object.keys(records)))).toEqual(
+      Object.values(records).map(({ value }) => value),
+    );
   });
 
   test('a description has the alarm, the time, the limits and the rights', async () => {
@@ -70,7 +72,10 @@ describe('values', () => {
   });
 
   test('enum labels and units follow a change', async () => {
-    const { epics, ioc } = await oneIoc({ MODE: { value: 1, choices: ['Off', 'On'] }, I: { value: 1, units: 'A' } });
+    const { epics, ioc } = await oneIoc({
+      MODE: { value: 1, choices: ['Off', 'On'] },
+      I: { value: 1, units: 'A' },
+    });
     const read = () => epics.read(['MODE', 'I'], { withUnits: true });
     expect(await read()).toMatchObject([{ value: 'On', index: 1 }, { units: 'A' }]);
     const { seen } = watch(epics, 'MODE');
@@ -207,7 +212,10 @@ describe('trouble', () => {
     const ioc = (await simulatedIocs({ name: 'ioc', records: { A: 1 } })).ioc('ioc');
     let lookups = 0;
     const resolveHost = async () => (++lookups < 2 ? Promise.reject(new Error('ENOTFOUND')) : ['127.0.0.1']);
-    const epics = epicsFor({ EPICS_CA_ADDR_LIST: ioc.address.replace('127.0.0.1', 'ioc.test') }, { resolveHost });
+    const epics = epicsFor(
+      { EPICS_CA_ADDR_LIST: ioc.address.replace('127.0.0.1', 'ioc.test') },
+      { resolveHost },
+    );
     await expect.poll(async () => values(await epics.read(['A'])), EVENTUALLY).toEqual([1]);
     expect(lookups).toBe(2);
   });
@@ -234,7 +242,9 @@ describe('the channel cache', () => {
 
   test('stays within its bound, and idle channels expire', async () => {
     const records = numbered('R', 300);
-    const { epics, ioc } = await oneIoc(records, { needs: { channelLimits: { maxChannels: 100, idleMs: 2000 } } });
+    const { epics, ioc } = await oneIoc(records, {
+      needs: { channelLimits: { maxChannels: 100, idleMs: 2000 } },
+    });
     expect(values(await epics.read(Object.keys(records)))).toEqual(Object.values(records));
     await epics.put('R:0', 1, permit, 1000);
     await epics.read(['R:0']);
@@ -243,7 +253,10 @@ describe('the channel cache', () => {
   });
 
   test('reads 5,000 PVs from 20 IOCs in one call', async () => {
-    const specs = Array.from({ length: 20 }, (_, index) => ({ name: `${index}`, records: numbered(`${index}`, 250) }));
+    const specs = Array.from({ length: 20 }, (_, index) => ({
+      name: `${index}`,
+      records: numbered(`${index}`, 250),
+    }));
     const epics = epicsFor((await simulatedIocs(...specs)).env);
     const records = Object.assign({}, ...specs.map((spec) => spec.records));
     expect(values(await epics.read(Object.keys(records)))).toEqual(Object.values(records));

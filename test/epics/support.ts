@@ -38,7 +38,9 @@ export async function timed<T>(work: () => Promise<T>) {
 /** Everything that a monitor reports: a value, or the state of a failure. */
 export function watch(epics, name: string) {
   const seen = [];
-  const stop = epics.monitor(name, (result) => seen.push(result.state === 'ok' ? result.value : result.state));
+  const stop = epics.monitor(name, (result) =>
+    seen.push(result.state === 'ok' ? result.value : result.state),
+  );
   onTestFinished(stop);
   return { seen, stop };
 }

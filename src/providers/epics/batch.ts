@@ -40,7 +40,10 @@ class Batch implements Reader {
   start(): void {
     const { signal, patienceMs = Infinity, deadlineMs = Infinity } = this.options;
     signal?.throwIfAborted();
-    if (this.missing === 0) { this.resolve([]); return; }
+    if (this.missing === 0) {
+      this.resolve([]);
+      return;
+    }
     signal?.addEventListener('abort', this);
     this.checkIn(Math.min(SHORT_PATIENCE_MS, patienceMs, deadlineMs));
     this.channels.forEach((channel, slot) => {
@@ -89,7 +92,10 @@ class Batch implements Reader {
     );
     const endsAt = Math.min(patientUntil, this.startedAt + (this.options.deadlineMs ?? Infinity));
     // It looks again soon, because what is left may by then be only PVs that get the short wait.
-    if (now < endsAt) { this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS)); return; }
+    if (now < endsAt) {
+      this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS));
+      return;
+    }
     const failures = unanswered.map(([slot, channel]) => [slot, channel.failure] as const);
     for (const [, channel] of unanswered) this.giveUp(channel, now);
     for (const [slot, failure] of failures) this.onResult(slot, failure, now);

@@ -117,10 +117,16 @@ export class Channel implements Finder {
   onFound(server: Server, now: number): void {
     const current = this.link?.circuit;
     if (current && !current.isStalled) return;
-    if (current?.address === server.address) { current.closeIfDead(now); return; }
+    if (current?.address === server.address) {
+      current.closeIfDead(now);
+      return;
+    }
     this.wasSilent = false;
     this.advance(FOUND, now);
-    if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) { this.connect(server); return; }
+    if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) {
+      this.connect(server);
+      return;
+    }
     this.offer ??= { server, at: now };
     this.host.watchOffer(this);
   }

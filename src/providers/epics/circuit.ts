@@ -130,8 +130,14 @@ export abstract class Circuit<
 
   search(names: readonly SearchedName[]): void {
     this.usedAt = performance.now();
-    if (this.isStalled) { this.closeIfDead(this.usedAt); return; }
-    if (!this.unsentSearches) { this.sendSearch(names); return; }
+    if (this.isStalled) {
+      this.closeIfDead(this.usedAt);
+      return;
+    }
+    if (!this.unsentSearches) {
+      this.sendSearch(names);
+      return;
+    }
     if (this.unsentSearches.size < MAX_UNSENT_SEARCHES)
       for (const name of names) this.unsentSearches.add(name);
   }
@@ -189,7 +195,10 @@ export abstract class Circuit<
   protected onCreated(id: number, serverId: number): void {
     const link = this.links.get(id);
     // A channel released while it was being created would otherwise stay open in the server.
-    if (!link) { this.sendClear(id, serverId); return; }
+    if (!link) {
+      this.sendClear(id, serverId);
+      return;
+    }
     if (link.serverId !== undefined) return;
     link.serverId = serverId;
     link.channel.onOpen(this.heardAt);

@@ -40,7 +40,10 @@ export class EpicsClient implements Epics {
     return this.readFully(names, options.withUnits ? 'units' : 'value', options);
   }
 
-  async describe(names: readonly string[], options: PvReadOptions = {}): Promise<(PvDescription | PvFailure)[]> {
+  async describe(
+    names: readonly string[],
+    options: PvReadOptions = {},
+  ): Promise<(PvDescription | PvFailure)[]> {
     const results = (await this.readFully(names, 'everything', options)) as (PvDescription | PvFailure)[];
     return options.asText ? results.map((result) => this.withText(result)) : results;
   }

@@ -24,8 +24,8 @@ export async function startIocs(specs: readonly IocSpec[]): Promise<SimulatedIoc
   for (const ioc of iocs) await ioc.start();
   for (const [index, ioc] of iocs.entries()) {
     const state = specs[index]?.state ?? 'running';
- if (state === 'stopped') await ioc.stop();
- else if (state !== 'running') ioc.freeze(state);
+    if (state === 'stopped') await ioc.stop();
+    else if (state !== 'running') ioc.freeze(state);
   }
   return {
     ...records,

@@ -70,7 +70,7 @@ export class Ioc implements SimulatedIoc, SessionHost {
   }
 
   freeze(state: 'frozen' | 'hung' = 'frozen'): void {
- if (this.listeners) this.state = state;
+    if (this.listeners) this.state = state;
   }
 
   async stop(): Promise<void> {
@@ -150,7 +150,7 @@ export class Ioc implements SimulatedIoc, SessionHost {
 
   private onDatagram(datagram: Buffer, sender: RemoteInfo): void {
     if (this.state === 'frozen') return;
- const { replies } = this;
+    const { replies } = this;
     const headerEnd = writeMessage(replies, Command.version, 0, MINOR_VERSION);
     try {
       readMessages(datagram, (message) => {

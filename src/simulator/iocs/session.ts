@@ -107,7 +107,10 @@ export class Session {
     // A second put-with-completion on a channel holds up the whole circuit, as in a real IOC.
     const isBlocked =
       message.command === Command.writeNotify && this.channels.get(message.parameter1)?.isAwaitingCompletion;
-    if (this.host.state === 'running' && this.backlog.length === 0 && !isBlocked) { this.handle(message); return; }
+    if (this.host.state === 'running' && this.backlog.length === 0 && !isBlocked) {
+      this.handle(message);
+      return;
+    }
     const bytes = Buffer.from(message.bytes.subarray(message.start, message.start + message.size));
     this.backlog.push({ ...message, bytes, view: viewOf(bytes), start: 0 });
   }

@@ -86,7 +86,8 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     try {
       elements = elementsToPut(put.value, link, this.context.text);
     } catch (error) {
-      put.finish({ state: 'refused', message: messageOf(error) }); return;
+      put.finish({ state: 'refused', message: messageOf(error) });
+      return;
     }
     const id = this.register(link, 'value', put);
     const { native, serverId } = link;
@@ -202,7 +203,8 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     const link = this.links.get(id);
     if (link && type >= Form.status) {
       this.sendClear(id, serverId);
-      this.onCreateFailed(id, 'Channel Access cannot carry the type of this field.'); return;
+      this.onCreateFailed(id, 'Channel Access cannot carry the type of this field.');
+      return;
     }
     if (link) {
       link.native = nativeOf(type);
@@ -234,20 +236,30 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
 
   private onReply(message: Message): void {
     const { type, count, parameter1: status, parameter2: replyId } = message;
-    if (status !== Status.normal) { this.onFailure(replyId, status); return; }
+    if (status !== Status.normal) {
+      this.onFailure(replyId, status);
+      return;
+    }
     const id = replyId & ~1;
     const request = this.requests.get(id);
     if (!request) return;
-    if (request.put) { this.finishPut(id, { state: request.put.withCompletion ? 'completed' : 'sent' }); return; }
+    if (request.put) {
+      this.finishPut(id, { state: request.put.withCompletion ? 'completed' : 'sent' });
+      return;
+    }
     const { link } = request;
     const { text } = this.context;
-    if (count > MAX_ELEMENTS) { this.finishRead(id, request, tooManyElements(link.channel.label)); return; }
+    if (count > MAX_ELEMENTS) {
+      this.finishRead(id, request, tooManyElements(link.channel.label));
+      return;
+    }
     if (type === Form.time + link.native.code) {
       request.reading = decodeReading(message, link.channel.label, link.capacity > 1, text);
     } else if (type === Form.control + link.native.code) request.properties = decodeProperties(message, text);
-    else if (type === PLAIN_STRING)
-      { this.onLabel(id, request, String(readElements(message, text)[0] ?? '')); return; }
-    else throw new WireError('The reply has another type than was asked for.', id);
+    else if (type === PLAIN_STRING) {
+      this.onLabel(id, request, String(readElements(message, text)[0] ?? ''));
+      return;
+    } else throw new WireError('The reply has another type than was asked for.', id);
     this.onPart(id, request);
   }
 
@@ -255,10 +267,16 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     const { link, detail, reading, properties } = request;
     if (!reading) return;
     if (!properties && needsProperties(link, detail)) return;
-    if (!properties && detail !== 'everything') { this.finishRead(id, request, reading); return; }
+    if (!properties && detail !== 'everything') {
+      this.finishRead(id, request, reading);
+      return;
+    }
     const result = withProperties(reading, properties ?? {}, detail, link, this.address);
     const mayHaveLabel = properties?.choices?.length === MAX_CHOICES && (result.index ?? 0) >= MAX_CHOICES;
-    if (!mayHaveLabel || id === link.subscriptionId) { this.finishRead(id, request, result); return; }
+    if (!mayHaveLabel || id === link.subscriptionId) {
+      this.finishRead(id, request, result);
+      return;
+    }
     // Only 16 labels fit in a reply, but a menu such as STAT has more.
     request.reading = result;
     this.send(Command.readNotify, PLAIN_STRING, 1, link.serverId, id + 1);
