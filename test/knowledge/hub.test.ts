@@ -228,7 +228,6 @@ test('logbook entries are parsed, filtered and sorted', async () => {
     (await provider.logbookEntries({ limit: 5, ...query }, {})).entries.map(({ id }) => id.slice(11));
   expect(await ids({ text: 'QF12' })).toEqual(['10', '9', '11']);
   expect(await ids({ window: { start: DAY, end: DAY + HOUR / 2 } })).toEqual(['9']);
-  expect(await ids({ logbooks: ['magnets'] })).toEqual(['9']);
   expect(await ids({ accepts: ({ text }) => text === 'QF12 again' })).toEqual(['11']);
   expect(await provider.logbookEntries({ tags: ['alarm'], limit: 5 }, {})).toEqual({
     entries: [

@@ -29,7 +29,9 @@ export interface Gathered<T> {
   /** One for each workspace that answered. */
   parts: T[];
   /** One sentence for each that did not. */
-  failures: string[];
+  notes: string[];
+  /** False if one failed. A workspace that the credential may not read is no part of its view. */
+  complete: boolean;
 }
 
 const workspacesSchema = z.object({
@@ -94,7 +96,7 @@ export class HubClient {
     ask: (workspace: string) => Promise<T>,
     only?: string,
   ): Promise<Gathered<T>> {
-    const { usable, failures } = await this.choose(read, only);
+    const { usable, notes } = await this.choose(read, only);
     const outcomes = await Promise.allSettled(usable.map(ask));
     const parts: T[] = [];
     const errors: BackendError[] = [];
@@ -102,16 +104,16 @@ export class HubClient {
       if (outcome.status === 'fulfilled') parts.push(outcome.value);
       else if (outcome.reason instanceof BackendError) {
         errors.push(outcome.reason);
-        failures.push(`Workspace "${usable[index]}" could not be read: ${outcome.reason.message}`);
+        notes.push(`Workspace "${usable[index]}" could not be read: ${outcome.reason.message}`);
       } else throw outcome.reason;
     }
     const [first] = errors;
-    if (!first || parts.length > 0) return { parts, failures };
+    if (!first || parts.length > 0) return { parts, notes, complete: !first };
     const ending = first.code.slice(KNOWLEDGE_HUB.code.length + 1);
-    throw new BackendError(KNOWLEDGE_HUB, ending, failures.slice(0, 5).join(' '));
+    throw new BackendError(KNOWLEDGE_HUB, ending, notes.slice(0, 5).join(' '));
   }
 
-  private async choose(read: HubRead, only?: string): Promise<{ usable: string[]; failures: string[] }> {
+  private async choose(read: HubRead, only?: string): Promise<{ usable: string[]; notes: string[] }> {
     const readable = (await this.workspaces(read)).map(({ id }) => id);
     const { KNOWLEDGE_HUB_WORKSPACES: configured } = this.settings;
     const wanted = unique(configured.length > 0 ? configured : readable);
@@ -124,10 +126,10 @@ export class HubClient {
       const missing = wanted.filter((id) => !readable.includes(id));
       return {
         usable,
-        failures: missing.map((id) => `Workspace "${id}" is not one that the token can read.`),
+        notes: missing.map((id) => `Workspace "${id}" is not one that the token can read.`),
       };
     }
-    if (usable.includes(only)) return { usable: [only], failures: [] };
+    if (usable.includes(only)) return { usable: [only], notes: [] };
     const message = `Workspace "${only}" is not in use here. Choose from ${listed(usable)}.`;
     throw new BackendError(KNOWLEDGE_HUB, 'query_error', message);
   }

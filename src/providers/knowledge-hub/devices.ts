@@ -46,11 +46,12 @@ export class ControlDevices {
       this.byWorkspace.get(this.client.keyFor(read, workspace), read, (signal) =>
         this.load(workspace, { ...read, signal }),
       );
-    const { parts, failures } = await this.client.gather(read, cached, only);
+    const gathered = await this.client.gather(read, cached, only);
+    const { parts } = gathered;
     const [first] = parts;
-    if (first && parts.length === 1 && failures.length === 0) return first;
+    if (first && parts.length === 1 && gathered.notes.length === 0) return first;
 
-    const notes = [...failures, ...parts.flatMap((part) => part.notes)];
+    const notes = [...gathered.notes, ...parts.flatMap((part) => part.notes)];
     const known = first && this.merges.get(first);
     const hasSameParts =
       known?.parts.length === parts.length && known.parts.every((part) => parts.includes(part));
@@ -58,7 +59,7 @@ export class ControlDevices {
     const merged = {
       devices: [...firstByUid(parts.flatMap((part) => part.devices)).values()],
       notes,
-      complete: failures.length === 0 && parts.every((part) => part.complete),
+      complete: gathered.complete && parts.every((part) => part.complete),
     };
     if (first) this.merges.set(first, { parts, merged });
     return merged;

@@ -50,8 +50,8 @@ export function createKnowledgeHub(needs: {
     logbookEntries: (query, read) => standingIn(AS_LOGBOOK, logbook.search(query, read)),
     async check(read): Promise<string> {
       if (asCaller && !read.userToken) return "Not contacted: it is asked only with each caller's own token.";
-      const { parts, failures } = await client.gather(read, async (workspace) => workspace);
-      return [`Workspaces in use: ${listed(parts)}.`, ...failures].join(' ');
+      const { parts, notes } = await client.gather(read, async (workspace) => workspace);
+      return [`Workspaces in use: ${listed(parts)}.`, ...notes].join(' ');
     },
   };
 }

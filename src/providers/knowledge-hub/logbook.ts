@@ -39,13 +39,13 @@ export class HubLogbook {
 
   async search(query: HubLogbookQuery, options: ReadOptions): Promise<HubLogbookEntries> {
     const read = { ...options, timeoutMs: TIMEOUT_MS };
-    const { parts, failures } = await this.client.gather(read, (id) => this.searchWorkspace(id, query, read));
+    const { parts, notes } = await this.client.gather(read, (id) => this.searchWorkspace(id, query, read));
     const byCode = new Map(parts.flatMap((part) => part.entries).map((entry) => [entry.id, entry]));
     const entries = [...byCode.values()].sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
     return {
       entries: entries.slice(0, query.limit),
       more: entries.length > query.limit || parts.some((part) => part.more),
-      notes: [...failures, ...parts.flatMap((part) => part.notes)],
+      notes: [...notes, ...parts.flatMap((part) => part.notes)],
     };
   }
 
@@ -135,12 +135,10 @@ function entryOf(listed: ListedDocument, document: HubDocument): HubLogbookEntry
   };
 }
 
-function matches(entry: HubLogbookEntry, { tags, logbooks, window, accepts }: HubLogbookQuery): boolean {
+function matches(entry: HubLogbookEntry, { tags, window, accepts }: HubLogbookQuery): boolean {
   const { createdAt = Number.NaN } = entry;
   const inWindow = !window || (createdAt >= window.start && createdAt <= window.end);
-  return (
-    inWindow && hasAny(entry.tags, tags) && hasAny(entry.logbooks, logbooks) && (accepts?.(entry) ?? true)
-  );
+  return inWindow && hasAny(entry.tags, tags) && (accepts?.(entry) ?? true);
 }
 
 function hasAny(names: readonly string[], wanted: readonly string[] = []): boolean {

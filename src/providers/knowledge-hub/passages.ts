@@ -51,8 +51,8 @@ export async function searchPassages(
     }));
   }
 
-  const { parts, failures } = await client.gather(read, search);
-  return { passages: bestOf(parts.flat(), limit), notes: failures };
+  const { parts, notes } = await client.gather(read, search);
+  return { passages: bestOf(parts.flat(), limit), notes };
 }
 
 function startOf(text: string): string {

@@ -40,8 +40,6 @@ export interface HubLogbookQuery {
   text?: string;
   /** Any of these, in any case. */
   tags?: readonly string[];
-  /** Any of these, in any case. */
-  logbooks?: readonly string[];
   /** An undated entry is in no window. */
   window?: TimeWindow;
   /** A further test, applied before the limit. */
