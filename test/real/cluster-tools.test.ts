@@ -8,6 +8,7 @@ import { HttpConnections } from '../../src/providers/http/connections.js';
 import { createKubernetes } from '../../src/providers/kubernetes/index.js';
 import { barePod, hardware, open } from '../cluster/support.js';
 import { permit } from '../support/permit.js';
+import { startIoc } from './support/ioc.js';
 import { podNamed, type RealKubernetes, startRealKubernetes } from './support/kubernetes.js';
 
 const rule = (group: string, resources: string[], verbs: string[]) => ({
@@ -37,7 +38,7 @@ beforeAll(async () => {
   await cluster.deploy({
     iocs: [
       { name: 'Mag' },
-      { name: 'vac' },
+      { name: 'Quad' },
       { name: 'old-mag', application: false },
       { name: 'older-mag', application: false },
       { name: 'cam', node: 'node-2' },
@@ -54,19 +55,31 @@ afterAll(() => cluster?.close());
 
 const as = async (user: string, spec = {}) => (await open(spec, cluster.envOf(user))).argus;
 
-test("restart_ioc waits for the StatefulSet's new pod", async () => {
-  const argus = await as('engineer');
-  const pod = podNamed('vac-0');
+test("restart_ioc waits for the StatefulSet's new pod and a real IOC's PVs", async () => {
+  const ioc = await startIoc({
+    db: 'record(ao, "SR:QF1:CURRENT_SP") {}\nrecord(ai, "SR:QF1:CURRENT_RB") {}',
+  });
+  onTestFinished(ioc.close);
+  await ioc.caput('SR:QF1:CURRENT_SP', '12');
+  const inventory = {
+    iocs: [{ name: 'Quad', iocprefix: 'SR', devgroup: 'mag', devices: [{ name: 'QF1' }] }],
+  };
+  const { argus } = await open({ inventory }, { ...cluster.envOf('engineer'), ...ioc.env });
+  const pod = podNamed('quad-0');
   const { uid } = (await cluster.get(pod)).metadata;
-  const restart = argus.call('restart_ioc', { pod_name: 'vac-0', namespace: 'beamline' });
+  const restart = argus.call('restart_ioc', { pod_name: 'quad-0', namespace: 'beamline' });
   // The kubelet's part: to confirm the deletion, and to start the new pod.
   await vi.waitUntil(async () => (await cluster.get(pod)).metadata.deletionTimestamp, PATIENCE);
+  await ioc.stop();
   await cluster.remove(pod);
   await vi.waitFor(() => cluster.patchStatus(pod, READY), PATIENCE);
+  await ioc.restart();
   expect(await restart).toMatchObject({
     restarted: true,
     verified: true,
-    new_pod: { name: 'vac-0', ready: true },
+    new_pod: { name: 'quad-0', ready: true },
+    pvs: { answering: 2 },
+    setpoints_changed: [{ pv: 'SR:QF1:CURRENT_SP', before: 12, after: 0 }],
   });
   expect((await cluster.get(pod)).metadata.uid).not.toBe(uid);
 });
