@@ -210,8 +210,15 @@ describe('probing', () => {
   });
 
   test('finds a device behind a gateway that answers only a later search', async () => {
-    const { get } = await argusOn({ iocs: [{ ...iocs[0], ignoredSearches: 2 }] });
+    const { get } = await argusOn({ iocs: [{ ...iocs[0], ignoredSearches: 3 }] });
     expect((await get('QD7')).device.pv_names).toHaveLength(5);
+  });
+
+  test('a probe that gave up does not shorten the wait for a slow PV', async () => {
+    const { get, call, facility } = await argusOn({ iocs: [{ ...iocs[0], state: 'frozen' }], inventory });
+    const { primary_pv } = (await get('QF12')).device;
+    setTimeout(() => facility.iocs.ioc('mag-1').start(), 300);
+    expect((await call('get_pv', { pv_name: primary_pv })).value).toBe(1);
   });
 
   test("confirms an inventory device's PVs, and adds those that its type lacks", async () => {

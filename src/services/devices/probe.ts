@@ -1,8 +1,11 @@
 // Learns a device's PVs by asking EPICS for the names that it might have.
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
-import type { Epics, PvReadOptions } from '../../providers/epics/types.js';
+import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
+import type { Epics } from '../../providers/epics/types.js';
 import type { Assembler, KnownDevice } from './assemble.js';
 import { namesSignal, prefixOf, roleOf } from './conventions.js';
 import type { DeviceTypes } from './device-types.js';
@@ -13,8 +16,6 @@ import { spokenTokensOf } from './spelling.js';
 /** Most guesses are wrong, and an IOC answers all the right ones together. */
 const BRIEF_PATIENCE_MS = 120;
 const MAX_REMEMBERED = 10_000;
-/** A frozen IOC is known to have a PV, but never sends its value. */
-const MAX_PROBE_MS = 1000;
 
 interface Probing {
   /** If nothing answers at once, waits as for any silent PV: a gateway takes longer. */
@@ -83,22 +84,44 @@ export class Prober {
     const guesses = unique(
       [also ?? [], ...prefixes.map((prefix) => this.types.guesses(prefix))].flat(),
     ).filter(isPlain);
-    const patience = new AbortController();
-    const signal = AbortSignal.any([patience.signal, read.signal ?? patience.signal]);
-    const slow = patient ? this.answering(this.epics, guesses, { signal }).catch(() => []) : [];
-    try {
-      const quick = await this.answering(this.epics, guesses, { signal, patienceMs: BRIEF_PATIENCE_MS });
-      const names = quick.length > 0 ? quick : await slow;
-      if (names.length === 0) return known?.names ?? [];
-      this.seen.set(key, { names, at: performance.now() });
-      return names;
-    } finally {
-      patience.abort();
-    }
+    const names = await answering(this.epics, guesses, read, patient);
+    if (names.length === 0) return known?.names ?? [];
+    this.seen.set(key, { names, at: performance.now() });
+    return names;
   }
+}
 
-  private async answering(epics: Epics, names: readonly string[], options: PvReadOptions): Promise<string[]> {
-    const results = await epics.read(names, { ...options, deadlineMs: MAX_PROBE_MS });
-    return results.filter(({ state }) => state !== 'silent').map(({ name }) => name);
+/**
+ * Reads each name by itself and then cancels, rather than giving a batch a short patience: that would mark
+ * the slow PVs as silent, and the read that follows would not wait for them.
+ */
+async function answering(
+  epics: Epics,
+  names: readonly string[],
+  read: ReadOptions,
+  patient = false,
+): Promise<string[]> {
+  const enough = new AbortController();
+  setMaxListeners(0, enough.signal);
+  const answered = new Set<string>();
+  let quietAt = performance.now() + BRIEF_PATIENCE_MS;
+  const reads = names.map(async (name) => {
+    const [result] = await epics.read([name], { signal: enough.signal });
+    if (!result || result.state === 'silent' || result.state === 'failed') throw new Error('No such PV');
+    answered.add(name);
+    quietAt = performance.now() + BRIEF_PATIENCE_MS;
+  });
+  const all = Promise.allSettled(reads);
+  const first = Promise.any(reads).catch(() => undefined);
+  try {
+    if (patient) await untilAborted(first, read.signal);
+    while (performance.now() < quietAt) {
+      if ((await untilAborted(within(quietAt - performance.now(), all), read.signal)) !== TIMED_OUT) break;
+      // Replies that arrived while the process was busy still count.
+      await nextTurn();
+    }
+    return names.filter((name) => answered.has(name));
+  } finally {
+    enough.abort();
   }
 }
