@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { systemCodeOf } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
 import { counted, listed, shorten } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
@@ -90,7 +91,8 @@ export class Library {
       this.files.set(path, { version });
     } catch (error) {
       await this.index.replace(path, []);
-      this.files.set(path, { version, problem: reasonOf(error) });
+      // A fault of the disk or network may pass while the file stays the same, so that is tried again.
+      this.files.set(path, { version: systemCodeOf(error) ? '' : version, problem: reasonOf(error) });
     }
   }
 }

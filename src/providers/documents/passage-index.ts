@@ -1,13 +1,13 @@
-// Passages ranked by BM25.
+// The passages of all manuals, and the search over them.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import MiniSearch from 'minisearch';
 import { chunked, unique } from '../../core/collections.js';
 import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { excerptOf } from './excerpt.js';
 import type { Section } from './formats.js';
-import { joinNames, occurrencesIn, queryTerms } from './terms.js';
+import { type Rankable, Ranking } from './ranking.js';
+import { joinNames, queryTerms } from './terms.js';
 import type { Passage } from './types.js';
 
 const MAX_PASSAGES = 100_000;
@@ -17,46 +17,9 @@ const MAX_HEADING_LENGTH = 120;
 const BREAKS = ['\n\n', '. ', '\n', ' '];
 /** Searches are answered between batches. */
 const BATCH_SIZE = 50;
-/** A search costs in step with the matches that it scores. Past this, its commonest words are left out. */
-const MAX_SCORED_MATCHES = 12_000;
 
-interface Entry {
-  id: number;
+interface Entry extends Rankable {
   source: string;
-  /** The file's name and the headings, which often name the device when the text does not. */
-  context: string;
-  text: string;
-}
-
-class Ranking extends MiniSearch<Entry> {
-  constructor() {
-    super({
-      fields: ['words'],
-      extractField: (entry, field) => (field === 'id' ? entry.id : `${entry.context}\n${entry.text}`),
-      tokenize: (text) => occurrencesIn(text).map(({ term }) => term),
-      processTerm: (term) => term,
-      searchOptions: { tokenize: (terms) => terms.split(' ') },
-    });
-  }
-
-  passagesWith(term: string): number {
-    return this._index.get(term)?.get(0)?.size ?? 0;
-  }
-
-  /** The terms that occur, rarest first, as far as they can be afforded. */
-  worthScoring(terms: readonly string[]): string[] {
-    const counted = terms
-      .map((term) => ({ term, count: this.passagesWith(term) }))
-      .filter(({ count }) => count > 0)
-      .sort((a, b) => a.count - b.count);
-    const chosen: string[] = [];
-    let matches = 0;
-    for (const { term, count } of counted) {
-      matches += count;
-      if (chosen.length === 0 || matches <= MAX_SCORED_MATCHES) chosen.push(term);
-    }
-    return chosen;
-  }
 }
 
 export class PassageIndex {
@@ -93,13 +56,13 @@ export class PassageIndex {
   }
 
   private rank(typed: string, limit: number): Passage[] {
-    const query = joinNames(typed, (term) => this.ranking.passagesWith(term) > 0);
+    const query = joinNames(typed, (term) => this.ranking.knows(term));
     const asked = queryTerms(query);
     // One name alone, such as SR:QF12:I, must not find every passage that mentions SR.
     const numbered = /\s/.test(query) ? [] : asked.filter((term) => /\d/.test(term));
     const terms = unique([...this.ranking.worthScoring(numbered), ...this.ranking.worthScoring(asked)]);
     return this.ranking
-      .search(terms.join(' '))
+      .best(terms)
       .filter((match) => numbered.length === 0 || numbered.some((term) => match.terms.includes(term)))
       .slice(0, limit)
       .flatMap(({ id, score }) => {
