@@ -90,7 +90,7 @@ describe('the management side', () => {
     const simulated = await startArchiver({ pvs, ...spec });
     const http = new HttpConnections({});
     onTestFinished(() => http.close().then(simulated.close));
-    const settings = { ARCHIVER_BASE_URL: `${simulated.service.url}/retrieval/` };
+    const settings = { ARCHIVER_BASE_URL: `${simulated.service.url}/retrieval/`, ARGUS_PV_ENCODING: 'utf-8' };
     return { archiver: createArchiver({ settings, http }), service: simulated.service };
   }
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ELEMENT_TYPES, RawDecoder } from '../../src/providers/archiver/raw-format.js';
 import { MAX_LINE_BYTES } from '../../src/providers/archiver/raw-lines.js';
+import { UTF8 } from '../../src/providers/epics/text.js';
 import { ALARM_STATUSES, SEVERITIES } from '../../src/providers/epics/types.js';
 import { RawWriter } from '../../src/simulator/archiver/raw-writer.js';
 
@@ -34,10 +35,7 @@ const reply = fc.tuple(fc.constantFrom(...ELEMENT_TYPES), fc.boolean()).chain(([
 });
 
 function decode(bytes: Uint8Array, cuts: number[] = [], samples = []) {
-  const decoder = new RawDecoder(
-    (sample) => samples.push(sample) > 0,
-    (text) => Buffer.from(text).toString(),
-  );
+  const decoder = new RawDecoder((sample) => samples.push(sample) > 0, UTF8);
   const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
   for (let n = 1; n < edges.length; n++) decoder.push(bytes.subarray(edges[n - 1], edges[n]));
   decoder.end();

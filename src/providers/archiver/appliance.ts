@@ -7,6 +7,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { ArgusError, BackendError, invalid, messageOf } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 import { DAY, SECOND, type TimeWindow } from '../../core/time.js';
+import type { TextCodec } from '../epics/text.js';
 import type { RestClient } from '../http/rest-client.js';
 import { Management } from './management.js';
 import { archivedName, isUsableName, UNUSABLE_NAME } from './names.js';
@@ -43,7 +44,7 @@ export class Appliance implements Archiver {
   constructor(
     private readonly retrieval: RestClient,
     managementClient: RestClient,
-    private readonly decodeText: (bytes: Uint8Array) => string,
+    private readonly text: TextCodec,
   ) {
     this.management = new Management(managementClient);
   }
@@ -70,7 +71,7 @@ export class Appliance implements Archiver {
           for await (const _piece of pieces);
           return undefined;
         }
-        const decoder = new RawDecoder(consume, this.decodeText);
+        const decoder = new RawDecoder(consume, this.text);
         for await (const piece of inTurns(pieces)) {
           received += piece.length;
           if (!this.decoded(() => decoder.push(piece))) return decoder.metadata;

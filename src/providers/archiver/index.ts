@@ -1,4 +1,5 @@
 import type { Settings } from '../../core/settings.js';
+import { textCodec } from '../epics/text.js';
 import type { HttpConnections } from '../http/connections.js';
 import { RestClient } from '../http/rest-client.js';
 import { Appliance } from './appliance.js';
@@ -7,7 +8,7 @@ import { ARCHIVER, type Archiver } from './types.js';
 export type { Archiver } from './types.js';
 
 interface Needs {
-  settings: Pick<Settings, 'ARCHIVER_BASE_URL' | 'ARCHIVER_MGMT_URL'>;
+  settings: Pick<Settings, 'ARCHIVER_BASE_URL' | 'ARCHIVER_MGMT_URL' | 'ARGUS_PV_ENCODING'>;
   http: HttpConnections;
 }
 
@@ -19,7 +20,7 @@ export function createArchiver({ settings, http }: Needs): Archiver | undefined 
     backend: { ...ARCHIVER, label: "The archiver's management side", setting: 'ARCHIVER_MGMT_URL' },
     baseUrl: rootOf(settings.ARCHIVER_MGMT_URL ?? baseUrl),
   });
-  return new Appliance(retrieval, management, (bytes) => Buffer.from(bytes).toString());
+  return new Appliance(retrieval, management, textCodec(settings.ARGUS_PV_ENCODING));
 }
 
 /** Other clients are configured with these paths included, so people paste them. */

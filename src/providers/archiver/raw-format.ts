@@ -2,6 +2,7 @@
 // A reply is a series of chunks: a header line, one line per sample, and an empty line.
 import { PbfReader } from 'pbf';
 import { SECOND } from '../../core/time.js';
+import type { TextCodec } from '../epics/text.js';
 import { RawLines } from './raw-lines.js';
 import type { ArchivedMetadata, ArchivedSample, Reconnection, SampleConsumer, ValueKind } from './types.js';
 
@@ -47,7 +48,7 @@ export class RawDecoder {
 
   constructor(
     private readonly consume: SampleConsumer,
-    private readonly decodeText: (bytes: Uint8Array) => string,
+    private readonly text: TextCodec,
   ) {}
 
   /** Returns false once the consumer has had enough. */
@@ -140,11 +141,11 @@ export class RawDecoder {
     }
   }
 
-  /** Long strings are archived as byte waveforms, and so are images. */
+  /** Long strings are archived as byte waveforms, and so are images. Text replaces the bytes, so all must be text. */
   private readByteWaveform(sample: ArchivedSample): void {
     const bytes = this.reader.readBytes();
     checkLength(bytes.length);
-    const text = bytes.length <= MAX_TEXT_BYTES ? this.decodeText(bytes) : '';
+    const text = bytes.length <= MAX_TEXT_BYTES ? this.text.decode(Buffer.from(bytes), 0, bytes.length) : '';
     const isText = TEXT.test(text) && !text.includes('\ufffd');
     sample.kind = isText ? 'string' : 'waveform';
     sample.value = isText ? (text.split('\0', 1)[0] ?? '') : Array.from(new Int8Array(bytes));

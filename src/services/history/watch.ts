@@ -35,6 +35,15 @@ export interface WatchReport {
   changes: PvChange[];
 }
 
+interface Watch {
+  watched: WatchedPv[];
+  /** Those that must all meet the condition. */
+  subjects: WatchedPv[];
+  condition: Condition | undefined;
+  start: number;
+  durationMs: number;
+}
+
 export async function watchPvs(
   provider: Epics | undefined,
   question: WatchQuestion,
@@ -45,9 +54,13 @@ export async function watchPvs(
   const names = unique(question.pv_names);
   const watched = names.map((name) => new WatchedPv(name, MAX_CHANGES / names.length));
   const subjects = watched.filter(({ name }) => name === (question.until_pv ?? name));
-  const start = Date.now();
-  const durationMs = question.duration_s * SECOND;
+  const watch = { watched, subjects, condition, start: Date.now(), durationMs: question.duration_s * SECOND };
+  return reportOf(watch, await follow(epics, watch, call));
+}
 
+/** Resolves to whether the condition was met, with every subscription ended. */
+async function follow(epics: Epics, watch: Watch, call: Call): Promise<boolean> {
+  const { watched, subjects, condition, durationMs } = watch;
   let isMet = false;
   let end = (): void => {};
   const met = new Promise<void>((resolve) => {
@@ -69,10 +82,7 @@ export async function watchPvs(
   };
 
   const stops: (() => void)[] = [];
-  const ticker = setInterval(
-    () => call.progress(progressOf(watched, start, durationMs)),
-    PROGRESS_INTERVAL_MS,
-  );
+  const ticker = setInterval(() => call.progress(progressOf(watch)), PROGRESS_INTERVAL_MS);
   try {
     for (const pv of watched) stops.push(epics.monitor(pv.name, listenerFor(pv)));
     for (const pv of watched) if (!subjects.includes(pv)) describe(pv).catch(() => {});
@@ -82,13 +92,17 @@ export async function watchPvs(
     clearInterval(ticker);
     for (const stop of stops) stop();
   }
+  return isMet;
+}
 
+function reportOf({ watched, subjects, condition, start }: Watch, isMet: boolean): WatchReport {
   const elapsed = (Date.now() - start) / SECOND;
   const changes = watched.flatMap((pv) => pv.changes.items()).sort((a, b) => a.order - b.order);
   const changeCount = watched.reduce((sum, pv) => sum + pv.changes.count, 0);
   const subjectNames = listed(subjects.map(({ name }) => name));
+  const verdict = isMet ? 'held after' : 'was not met in';
   const outcome = condition
-    ? `The condition "${subjectNames} ${describeCondition(condition)}" ${isMet ? 'held after' : 'was not met in'} ${elapsed} s.`
+    ? `The condition "${subjectNames} ${describeCondition(condition)}" ${verdict} ${elapsed} s.`
     : `Watched for ${elapsed} s.`;
   return {
     summary: [outcome, `${counted(changeCount, 'change')}.`, ...troublesOf(watched)].join(' '),
@@ -116,7 +130,7 @@ function conditionOf({ pv_names, until, target, tolerance, until_pv }: WatchQues
   return condition;
 }
 
-function progressOf(watched: WatchedPv[], start: number, durationMs: number): string {
+function progressOf({ watched, start, durationMs }: Watch): string {
   const values = watched.map((pv) => {
     const { connected, last } = pv.summary();
     return `${pv.name} ${connected ? shorten(toJson(last), 40) : 'not answering'}`;
