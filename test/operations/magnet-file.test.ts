@@ -38,12 +38,17 @@ describe('a magnet file as people save it', () => {
   });
 });
 
+test('thousands are read where both marks show which is which', async () => {
+  const { rows } = await read('Name;Prefix;Current\nA;SR;1.200,5\nB;SR;1,200.5\nC;SR;-1 200,5');
+  expect(rows.map(([, current]) => current)).toEqual([1200.5, 1200.5, -1200.5]);
+});
+
 describe('what could mean two things is refused by row', () => {
   test.each([
     ['Q2,SR,12,5,ON', 'do not fit'],
     ['Q2,SR,12,5', 'do not fit'],
     ['Q2,SR,"1,234",ON', 'ambiguous'],
-    ['Q2,SR,"1.234,5",ON', 'not a plain number'],
+    ['Q2,SR,"1.234.5",ON', 'not a plain number'],
     ['Q2,SR,,ON', 'not a plain number'],
     ['Q2,SR,12 mA,ON', 'not a plain number'],
     ['Q2,SR,NaN,ON', 'not a plain number'],

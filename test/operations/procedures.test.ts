@@ -255,6 +255,14 @@ describe('jobs', () => {
     });
   });
 
+  test('write nothing more, not even abort steps, once their lease has run out', async () => {
+    const { argus, job_id, iocs } = await startSlowRamp();
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await argus.call('job_status', { job_id, wait_s: 10 })).state).toBe('interrupted');
+    expect(iocs.get('FLAG')).toBe(1);
+  });
+
   test('are stopped in order at shutdown', async () => {
     const { argus, settings, job_id, iocs } = await startSlowRamp();
     await argus.close();

@@ -23,6 +23,8 @@ describe('finding snapshots', () => {
   test('lists them newest first, however they were tagged since', async () => {
     const { argus, saveRestore } = await startMachine({ saveRestore: HISTORY });
     saveRestore.tree.at('/Ring/Quads/a-older').fields.lastModified = Date.now();
+    // As old versions send it.
+    saveRestore.tree.at('/Ring/Quads/z-middle').fields.created = '2004-11-09T11:33:20.000+00:00';
     const found = await argus.call('search_snapshots', { configuration: 'ring/QUADS' });
     expect(found).toMatchObject({ configuration: { path: '/Ring/Quads' }, snapshot_count: 3 });
     expect(found.snapshots.map(({ name }) => name)).toEqual(['Q1-ramp', 'z-middle', 'a-older']);

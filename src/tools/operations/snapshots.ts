@@ -16,6 +16,12 @@ import {
 
 const MAX_PVS = 20_000;
 
+/** A bare name is taken too, but not published: Gemini rejects a schema with a union. */
+const savedPv = z.preprocess(
+  (pv) => (typeof pv === 'string' ? { setpoint: pv } : pv),
+  z.strictObject({ setpoint: name, readback: z.preprocess((pv) => pv || undefined, name.optional()) }),
+);
+
 export const searchSnapshots = readTool({
   name: 'search_snapshots',
   title: 'Find snapshots',
@@ -71,10 +77,7 @@ export const createConfiguration = writeTool({
     folder,
     devices: z.array(name).max(2000).optional(),
     include_readbacks: z.boolean().default(true),
-    pvs: z
-      .array(z.union([name, z.strictObject({ setpoint: name, readback: name.optional() })]))
-      .max(MAX_PVS)
-      .optional(),
+    pvs: z.array(savedPv).max(MAX_PVS).optional(),
     description: comment,
     create_folders: z.boolean().default(false),
   },

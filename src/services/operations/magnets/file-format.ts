@@ -9,6 +9,8 @@ const DAT_STATES: Record<string, string> = { 1: 'OFF', 2: 'ON' };
 const POLARITY = /^[-+*−]$/;
 /** `1,234` or `1.234`: a fraction, or a thousand and more? */
 const MAY_BE_GROUPED = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+/** With both marks, `1,200.5` and `1.200,5` leave no doubt. */
+const GROUPED = /^[+-]?\d{1,3}([.,\s'])\d{3}(?!\1)[.,]\d+$/;
 const NAME_PART = /^[\w:;<>[\]{}+-]+$/;
 
 export interface MagnetRow {
@@ -164,8 +166,9 @@ function withCurrent({ isNegated, ...row }: RawRow, decimalMark: string | undefi
   if (MAY_BE_GROUPED.test(text) && !(decimalMark && text.includes(decimalMark))) {
     return problem('is ambiguous: a decimal mark or a thousands separator? Write it like the other rows');
   }
-  const current = parseDecimal(text.replace(',', '.'));
-  if (current === undefined) return problem('is not a plain number, without units or thousands separators');
+  const thousandsMark = GROUPED.exec(text)?.[1] ?? '';
+  const current = parseDecimal(text.replace(thousandsMark, '').replace(',', '.'));
+  if (current === undefined) return problem('is not a plain number such as 12.5');
   if (isNegated && current < 0) return problem('is ambiguous: both it and its polarity are negative');
   return { ...row, current: isNegated ? 0 - current : current };
 }

@@ -84,9 +84,7 @@ export class PvSteps {
   ) {}
 
   async set(request: PvWriteRequest): Promise<StepOutcome> {
-    const write = await this.check(request);
-    await this.refuseSwitchOffUnderCurrent(write);
-    return this.write(write);
+    return this.write(await this.check(request));
   }
 
   async ramp(ramp: Ramp): Promise<StepOutcome> {
@@ -128,6 +126,7 @@ export class PvSteps {
   }
 
   private async write(write: CheckedWrite): Promise<StepOutcome> {
+    await this.refuseSwitchOffUnderCurrent(write);
     await this.job.throwIfStopped();
     const [{ state, message }] = (await this.needs.pvWrites.write([write], this.job.permit)) as [
       WriteOutcome,

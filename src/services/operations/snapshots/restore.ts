@@ -20,6 +20,8 @@ import type { SavedStates, SnapshotName } from './sources.js';
 
 const PREVIEWED = 40;
 const REPORTED_CHANGES = 100;
+/** Short, because a dying IOC leaves hundreds of them. */
+const UNCONFIRMED = 'Sent, but not read back.';
 
 export interface RestoreRequest extends Tolerances {
   snapshot: string;
@@ -145,13 +147,10 @@ function account(plan: RestorePlan, batch: WriteBatch, phases: Phases, stopped =
   const failed: FailedPv[] = [];
   const enter = (request: PvWriteRequest, whyUnsent: string): void => {
     const { state, message } = batch.outcomeOf(request) ?? { state: 'refused', message: whyUnsent };
-    if (state === 'written') written.push(request.name);
-    else
-      failed.push({
-        pv_name: request.name,
-        outcome: state === 'refused' ? 'not_written' : state,
-        error: message,
-      });
+    const pv_name = request.name;
+    if (state === 'written') written.push(pv_name);
+    else if (state === 'refused') failed.push({ pv_name, outcome: 'not_written', error: message });
+    else failed.push({ pv_name, outcome: state, error: state === 'unknown' ? UNCONFIRMED : message });
   };
 
   for (const request of plan.plainWrites) enter(request, stopped);

@@ -17,11 +17,16 @@ import type { Live } from '../live.js';
 import { isEqual } from './differences.js';
 import { type FolderToBe, nameTaken, type Placed, type SnapshotTree, under } from './tree.js';
 
+interface Pair {
+  setpoint: string;
+  readback?: string;
+}
+
 export interface ConfigurationDraft {
   name: string;
   folder: string;
   devices?: string[];
-  pvs?: (string | { setpoint: string; readback?: string })[];
+  pvs?: Pair[];
   include_readbacks: boolean;
   create_folders: boolean;
   description?: string;
@@ -201,7 +206,7 @@ export class SnapshotWriter {
     draft: ConfigurationDraft,
     call: Call,
   ): Promise<{ pvs: ConfiguredPv[]; devices: Record<string, string[]>; skipped: Record<string, string> }> {
-    const pairs = (draft.pvs ?? []).map((pv): Pair => (typeof pv === 'string' ? { setpoint: pv } : pv));
+    const pairs = [...(draft.pvs ?? [])];
     const devices = new Map<string, string[]>();
     const skipped = new Map<string, string>();
     for (const name of draft.devices ?? []) {
@@ -231,11 +236,6 @@ export class SnapshotWriter {
       skipped: Object.fromEntries(skipped),
     };
   }
-}
-
-interface Pair {
-  setpoint: string;
-  readback?: string;
 }
 
 /** By its device type's key PVs, else by the pairs that its PV names suggest. */
