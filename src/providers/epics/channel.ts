@@ -176,6 +176,14 @@ export class Channel implements Finder {
     }
   }
 
+  /** The circuit could not use the answer to a request. */
+  onRetry(requestId: number): void {
+    const link = this.link;
+    const waiters = this.waiters?.filter((waiter) => waiter.requestId === requestId) ?? [];
+    for (const waiter of waiters) waiter.requestId = undefined;
+    for (const waiter of waiters) if (link) this.request(link, waiter);
+  }
+
   failReads(message: string, now: number): void {
     const waiters = this.waiters ?? [];
     this.waiters = undefined;

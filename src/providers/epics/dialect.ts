@@ -23,6 +23,8 @@ export interface CircuitContext {
   log: Log;
   /** How long a circuit may be quiet before it is tested. */
   quietMs: number;
+  /** The port of the search socket. */
+  replyPort: number;
   /** A name server answered. */
   onSearchReply(reply: SearchReply): void;
   onClose(): void;
@@ -33,6 +35,10 @@ export interface Dialect {
   searchWindow: number;
   /** The most that a name adds to a search, besides its own bytes. */
   bytesPerName: number;
+  /** Some of its servers answer over UDP even a search that came over TCP. */
+  repliesByUdp: boolean;
+  /** Its servers answer a search for no names, which shows that they are there. */
+  answersEmptySearch: boolean;
   encodeSearch(names: readonly SearchedName[], replyPort: number, isUnicast: boolean): Buffer;
   /** Throws on a malformed datagram. */
   decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[];

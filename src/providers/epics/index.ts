@@ -19,7 +19,7 @@ interface Needs {
 type Reach = Omit<NetworkOptions, 'text' | 'log'>;
 
 export function createEpics({ settings, log, resolveHost, channelLimits }: Needs): Epics | undefined {
-  const configured = [channelAccess(settings)].filter(
+  const configured = [channelAccess(settings), pvAccess(settings)].filter(
     ({ addresses, nameServers, broadcastPort }) => addresses.length + nameServers.length > 0 || broadcastPort,
   );
   if (configured.length === 0) return undefined;
@@ -37,5 +37,17 @@ function channelAccess(settings: Settings): Reach {
     nameServers: parseAddressList('EPICS_CA_NAME_SERVERS', settings.EPICS_CA_NAME_SERVERS, port),
     quietMs: settings.EPICS_CA_CONN_TMO * 1000,
     loadDialect: async () => CHANNEL_ACCESS,
+  };
+}
+
+function pvAccess(settings: Settings): Reach {
+  const { EPICS_PVA_BROADCAST_PORT: searchPort, EPICS_PVA_SERVER_PORT: serverPort } = settings;
+  return {
+    protocol: 'pva',
+    addresses: parseAddressList('EPICS_PVA_ADDR_LIST', settings.EPICS_PVA_ADDR_LIST, searchPort),
+    broadcastPort: settings.EPICS_PVA_AUTO_ADDR_LIST ? searchPort : undefined,
+    nameServers: parseAddressList('EPICS_PVA_NAME_SERVERS', settings.EPICS_PVA_NAME_SERVERS, serverPort),
+    quietMs: settings.EPICS_PVA_CONN_TMO * 1000,
+    loadDialect: async () => (await import('./pva/index.js')).PV_ACCESS,
   };
 }

@@ -1,22 +1,23 @@
 // One protocol's view of the control network: it paces searches, and keeps one circuit per server.
-import { createSocket, type Socket } from 'node:dgram';
-import { once } from 'node:events';
+import type { Socket } from 'node:dgram';
 import { networkInterfaces } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.js';
 import { lazily, within } from '../../core/waiting.js';
 import { AddressBook, addressOf, broadcastHosts, type Endpoint, type Resolve } from './addresses.js';
 import type { Circuit } from './circuit.js';
 import type { CircuitContext, Dialect, SearchedName, SearchReply } from './dialect.js';
 import { SearchQueue, type Seeker } from './search-queue.js';
+import { openSearchSocket } from './search-socket.js';
 import type { Protocol } from './types.js';
 
 /** Names per datagram are limited so that it fits one Ethernet frame, even inside an overlay network. */
 const NAME_BYTES_PER_DATAGRAM = 1350;
 /** A server that has none of the names says nothing, so a full window reopens after this long. */
 const WINDOW_REOPENS_MS = 4;
-const RECEIVE_BUFFER_BYTES = 4 * 1024 * 1024;
 /** The first search waits this long for DNS. Slower names join a later attempt. */
 const FIRST_LOOKUP_MS = 100;
+const SURVEY_MS = 500;
 
 export interface NetworkOptions extends Pick<CircuitContext, 'text' | 'log' | 'quietMs'> {
   protocol: Protocol;
@@ -41,6 +42,14 @@ export interface Server {
   circuit(): Circuit;
 }
 
+export interface Survey {
+  servers: number;
+  /** Listed host names without an address. */
+  unresolved: string[];
+  /** False when servers behind a broadcast address could not be asked. */
+  isComplete: boolean;
+}
+
 export class Network {
   readonly protocol: Protocol;
   private readonly queue = new SearchQueue<Finder>();
@@ -51,6 +60,8 @@ export class Network {
   private readonly open = lazily(() => this.start());
   private socket: Socket | undefined;
   private replyPort = 0;
+  /** The servers that have answered since a survey began. */
+  private greeted: Set<string> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private isSendScheduled = false;
   private isClosed = false;
@@ -79,6 +90,29 @@ export class Network {
     return this.queue.get(finder.id)?.firstSentAt ?? Infinity;
   }
 
+  /** Asks every listed server for a sign of life, without naming a PV. */
+  async survey(signal: AbortSignal | undefined): Promise<Survey> {
+    const dialect = await this.open();
+    await within(SURVEY_MS, this.lookUp());
+    const startedAt = performance.now();
+    const greeted = this.greeted ?? new Set();
+    this.greeted = greeted;
+    const unicasts = this.targets.endpoints.filter(({ host }) => !this.isBroadcast(host));
+    const direct = [...this.nameServers.endpoints, ...(dialect.answersEmptySearch ? [] : unicasts)];
+    const circuits = direct.map((endpoint) => this.serverAt(dialect, endpoint).circuit());
+    for (const circuit of circuits) circuit.test(startedAt);
+    if (dialect.answersEmptySearch) this.send(dialect, []);
+    await sleep(SURVEY_MS, undefined, { signal }).finally(() => {
+      this.greeted = undefined;
+    });
+    for (const { address, heardAt } of circuits) if (heardAt > startedAt) greeted.add(address);
+    return {
+      servers: greeted.size,
+      unresolved: [...this.targets.unresolved, ...this.nameServers.unresolved],
+      isComplete: dialect.answersEmptySearch || unicasts.length === this.targets.endpoints.length,
+    };
+  }
+
   /** Tests quiet circuits and closes unused ones. */
   tend(now: number): void {
     for (const circuit of this.circuits.values()) circuit.tend(now);
@@ -94,26 +128,14 @@ export class Network {
 
   private async start(): Promise<Dialect> {
     const [dialect] = await Promise.all([this.options.loadDialect(), within(FIRST_LOOKUP_MS, this.lookUp())]);
-    const { addresses } = this.options;
-    if (this.isClosed || addresses.length + this.broadcasts.length === 0) return dialect;
-    const isLocal = this.broadcasts.length === 0 && addresses.every(({ host }) => /^127\.[\d.]+$/.test(host));
-    // Only IP addresses reach the socket, so its own asynchronous look-up would be a detour.
-    const socket = createSocket({
-      type: 'udp4',
-      lookup: (host, _options, done) => done(null, host, 4),
-    }).unref();
-    this.socket = socket;
-    socket.on('error', (error) => this.options.log.debug({ error: messageOf(error) }, 'EPICS search failed'));
-    socket.on('message', (datagram, { address: host, port }) =>
-      this.receive(dialect, datagram, { host, port }),
-    );
-    const listening = once(socket, 'listening');
-    socket.bind({ address: isLocal ? '127.0.0.1' : '0.0.0.0', exclusive: true });
-    await listening;
-    // Sites also list their subnets' broadcast addresses themselves.
-    socket.setBroadcast(true);
-    socket.setRecvBufferSize(RECEIVE_BUFFER_BYTES);
-    this.replyPort = socket.address().port;
+    const { addresses, nameServers, log } = this.options;
+    const peers = [...addresses, ...this.broadcasts, ...(dialect.repliesByUdp ? nameServers : [])];
+    if (this.isClosed || peers.length === 0) return dialect;
+    this.socket = await openSearchSocket(peers, log, (datagram, sender) => {
+      for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
+    });
+    this.replyPort = this.socket.address().port;
+    if (this.isClosed) this.close();
     return dialect;
   }
 
@@ -169,13 +191,17 @@ export class Network {
     this.timer = setTimeout(wake, Math.max(WINDOW_REOPENS_MS, dueAt - now)).unref();
   }
 
+  private isBroadcast(host: string): boolean {
+    return host.endsWith('.255') || this.broadcasts.some((target) => target.host === host);
+  }
+
   private send(dialect: Dialect, names: readonly SearchedName[]): void {
     let unicast: Buffer | undefined;
     for (const { host, port } of this.targets.endpoints) {
-      const isBroadcast = host.endsWith('.255') || this.broadcasts.some((target) => target.host === host);
+      
       unicast ??= dialect.encodeSearch(names, this.replyPort, true);
       this.socket?.send(
-        isBroadcast ? dialect.encodeSearch(names, this.replyPort, false) : unicast,
+        this.isBroadcast(host) ? dialect.encodeSearch(names, this.replyPort, false) : unicast,
         port,
         host,
       );
@@ -183,19 +209,12 @@ export class Network {
     for (const server of this.nameServers.endpoints) this.serverAt(dialect, server).circuit().search(names);
   }
 
-  private receive(dialect: Dialect, datagram: Buffer, sender: Endpoint): void {
-    try {
-      for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
-    } catch (error) {
-      this.options.log.debug({ ...sender, error: messageOf(error) }, 'Ignored a malformed EPICS datagram');
-    }
-  }
-
   private onReply(dialect: Dialect, { server: endpoint, ids }: SearchReply): void {
     if (endpoint.port === 0) return;
     const now = performance.now();
     const server = this.serverAt(dialect, endpoint);
-    const settledBefore = this.datagramsSettled;
+    this.greeted?.add(server.address);
+ const settledBefore = this.datagramsSettled;
     for (const id of ids) {
       const search = this.queue.get(id);
       if (!search) continue;
@@ -210,7 +229,8 @@ export class Network {
     const connect = (): Circuit => {
       const circuit = dialect.connect(endpoint, {
         ...this.options,
-        onSearchReply: (reply) => this.onReply(dialect, reply),
+ replyPort: this.replyPort,
+ onSearchReply: (reply) => this.onReply(dialect, reply),
         onClose: () => this.circuits.delete(address),
       });
       this.circuits.set(address, circuit);

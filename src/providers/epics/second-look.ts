@@ -2,7 +2,7 @@
 import { ALARM_STATUSES, type PvReading, type PvResult } from './types.js';
 import { recordOf } from './values.js';
 
-/** Channel Access cuts a string after 39 bytes, which may be as few as 13 characters. */
+/** An IOC cuts a string there, over either protocol, unless it is asked for as `NAME.FIELD$`. */
 const CUT_STRING_BYTES = 39;
 const STATUS_NAMES = new Set(ALARM_STATUSES);
 
@@ -13,22 +13,24 @@ export interface SecondLook {
   apply(reading: PvReading, more: PvReading): void;
 }
 
-function completeString(reading: PvReading, { text }: PvReading): void {
-  if (text !== undefined && text.length >= String(reading.value).length) reading.value = text;
+function completeString(reading: PvReading, { value, text = value }: PvReading): void {
+ if (typeof text === 'string' && text.length >= String(reading.value).length) reading.value = text;
 }
 
 function nameStatus(reading: PvReading, { value }: PvReading): void {
   if (typeof value === 'string' && value !== 'NO_ALARM' && STATUS_NAMES.has(value)) reading.status = value;
 }
 
+/** In another encoding a character may be one byte, and a cut in UTF-8 may leave half of one. */
+function mayBeCutString(value: string): boolean {
+  return value.length <= CUT_STRING_BYTES && Buffer.byteLength(value) >= CUT_STRING_BYTES;
+}
+
 export function secondLookAt(reading: PvResult): SecondLook | undefined {
   if (reading.state !== 'ok') return undefined;
   const { protocol, value, status, index } = reading;
   const mayBeCut =
-    protocol === 'ca' &&
-    typeof value === 'string' &&
-    index === undefined &&
-    Buffer.byteLength(value) >= CUT_STRING_BYTES;
+    typeof value === 'string' && index === undefined && mayBeCutString(value);
   // pvAccess has only a class of status, once a driver's own message has replaced the status name.
   const lacksStatus = protocol === 'pva' && !STATUS_NAMES.has(status);
   if (!mayBeCut && !lacksStatus) return undefined;

@@ -90,5 +90,8 @@ export function readValue(message: Message, { pv, asBytes }: Target): RecordValu
   if (asBytes) return terminatedText(UTF8, message.bytes, message.start, message.count);
   const elements = readElements(message, UTF8);
   if (pv.native.name === 'string') return pv.capacity > 1 ? elements.map(String) : String(elements[0] ?? '');
-  return pv.capacity > 1 ? elements.map(Number) : (elements[0] ?? 0);
+  if (pv.capacity > 1) return elements.map(Number);
+  // caput sends text, which is a label or a number.
+  const [element = 0] = elements;
+ return pv.native.name === 'enum' || Number.isNaN(Number(element)) ? element : Number(element);
 }
