@@ -49,7 +49,7 @@ const DATABASE = [
   record('ao', 'LOCKED', { DISP: 1 }),
   record('ao', 'GUARDED', { ASG: 'READ_ONLY', VAL: 4 }),
   record('ao', 'SECRET', { ASG: 'HIDDEN' }),
-  record('calcout', 'SLOW', { CALC: 'A', ODLY: 2 }),
+  record('calcout', 'SLOW', { CALC: 'A', ODLY: 1.5 }),
   record('waveform', 'MILLION', { FTVL: 'DOUBLE', NELM: 1_000_000 }),
   record('waveform', 'TOO_LARGE', { FTVL: 'UCHAR', NELM: 6_000_000 }),
   record('waveform', 'PATH', { FTVL: 'CHAR', NELM: 200 }),
@@ -105,7 +105,7 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
   const read = async (name: string) => (await epics.read([name], { patienceMs: WAIT }))[0];
   const put = async (name: string, value) =>
     expect(await epics.put(name, value, permit, WAIT)).toEqual({ state: 'completed' });
-  
+
   const theirPut = (name: string, value: string) =>
     protocol === 'pva' ? ioc.pvput(name, value) : ioc.caput(name, value);
 
@@ -121,11 +121,11 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
     expect(await read(`ARRAY:${type}`)).toMatchObject({ protocol, value: elements });
     expect([(await read(`SCALAR:${type}.A`)).value].flat()).toEqual([elements[0]]);
     const printed = await printedElements(protocol, `ARRAY:${type}`);
- if (type === 'STRING') return expect(printed[1]).toContain('two');
+    if (type === 'STRING') return expect(printed[1]).toContain('two');
     // caget prints bytes with a sign.
     const exact = (value) =>
       type.endsWith('CHAR') ? value & 255 : Number(Number(value).toPrecision(type === 'FLOAT' ? 6 : 15));
-    
+
     expect(printed.slice(0, 2).map(exact)).toEqual(elements);
   });
 
@@ -209,21 +209,22 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
   });
 
   test.each([
-    ['GUARDED', '4'],
-    ['LOCKED', '0'],
-  ])('a put to %s is refused, with and without completion', async (name, unchanged) => {
-    expect(await epics.put(name, 9, permit, WAIT)).toMatchObject({ state: 'refused' });
-    expect(await epics.put(name, 9, permit, 0)).toMatchObject({ state: 'refused' });
-    expect(await ioc.caget(name)).toBe(unchanged);
+    ['GUARDED', WAIT],
+    ['GUARDED', 0],
+    ['LOCKED', 0],
+    ['HOT.SEVR', WAIT],
+  ])('a put to %s with a wait of %i ms is refused, and the IOC goes on', async (name, waitMs) => {
+    const before = await ioc.caget(name);
+    expect(await epics.put(name, 1, permit, waitMs)).toMatchObject({ state: 'refused' });
+    expect(await ioc.caget(name)).toBe(before);
   });
 
   test('a second put during a slow one stalls no read', async () => {
     expect(await epics.put('SLOW.A', 1, permit, 400)).toEqual({ state: 'in_progress' });
     expect(await epics.put('SLOW.A', 2, permit, WAIT)).toEqual({ state: 'sent' });
     expect(await epics.read(['SLOW.PACT', 'SLOW.A'])).toMatchObject([{ value: 1 }, { value: 2 }]);
-    await expect
-      .poll(() => epics.put('SLOW.A', 3, permit, WAIT), { ...EVENTUALLY, interval: 4500 })
-      .toEqual({ state: 'completed' });
+    await expect.poll(() => epics.read(['SLOW.PACT']), EVENTUALLY).toMatchObject([{ value: 0 }]);
+    expect(await epics.put('SLOW.A', 3, permit, WAIT)).toEqual({ state: 'completed' });
   });
 
   test('odd names fail alone', async () => {

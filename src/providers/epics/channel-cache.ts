@@ -38,7 +38,19 @@ export class ChannelCache implements ChannelHost {
       this.channels.set(label, channel);
     }
     channel.usedAt = now;
+    const circuit = this.twinOf(channel)?.liveLink?.circuit;
+    if (circuit && channel.link?.circuit !== circuit && channel.pendingPuts === 0) channel.connect(circuit);
     return channel;
+  }
+
+  /**
+   * For `ca://NAME`, the channel `NAME` if it is connected over that protocol. They keep to one server,
+   * so that a PV is written and read back where it was checked, even if another server claims it too.
+   */
+  twinOf({ label, name, networks }: Channel): Channel | undefined {
+    if (label === name) return undefined;
+    const twin = this.channels.get(name);
+    return twin?.liveLink?.circuit.protocol === networks[0]?.protocol ? twin : undefined;
   }
 
   /** A channel outside the cache, which its user releases. */

@@ -1,5 +1,5 @@
 // One PV name over its life: searched for, connected, read, lost and found again.
-import type { Link } from './circuit.js';
+import type { Circuit, Link } from './circuit.js';
 import type { Detail } from './dialect.js';
 import type { Finder, Network, Server } from './network.js';
 import type { Protocol, PvFailure, PvResult } from './types.js';
@@ -124,7 +124,7 @@ export class Channel implements Finder {
     this.wasSilent = false;
     this.advance(FOUND, now);
     if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) {
-      this.connect(server);
+      this.connect(server.circuit());
       return;
     }
     this.offer ??= { server, at: now };
@@ -139,12 +139,11 @@ export class Channel implements Finder {
     // In a large batch, the other protocol's search may not even have left yet.
     const since = this.isWanted ? Math.max(offer.at, preferred?.searchedAt(this) ?? 0) : offer.at;
     if (now - since < (this.chosen ? KEPT_CHOICE_MS : HEAD_START_MS)) return false;
-    this.connect(offer.server);
+    this.connect(offer.server.circuit());
     return true;
   }
 
-  connect(server: Server): void {
-    const circuit = server.circuit();
+  connect(circuit: Circuit): void {
     this.unlink();
     this.link = circuit.attach(this);
     this.offer = undefined;

@@ -14,8 +14,14 @@ function sentenceOf(protocol: Protocol, { servers, unresolved, isComplete }: Sur
 }
 
 export async function checkNetworks(networks: readonly Network[], { signal }: ReadOptions): Promise<string> {
-  const surveys = await Promise.all(networks.map(async (network) => ({ protocol: network.protocol, ...(await network.survey(signal)) })));
+  const surveys = await Promise.all(
+    networks.map(async (network) => ({ protocol: network.protocol, ...(await network.survey(signal)) })),
+  );
   const found = surveys.map((survey) => sentenceOf(survey.protocol, survey)).join(' ');
   if (surveys.some(({ servers, isComplete }) => servers > 0 || !isComplete)) return found;
-  throw new BackendError(EPICS, 'unavailable', `${found} Check ${EPICS.setting}, and that the IOCs or the gateway run.`);
+  throw new BackendError(
+    EPICS,
+    'unavailable',
+    `${found} Check ${EPICS.setting}, and that the IOCs or the gateway run.`,
+  );
 }

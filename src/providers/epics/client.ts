@@ -60,7 +60,8 @@ export class EpicsClient implements Epics {
   ): Promise<PutOutcome> {
     assertPermit(permit);
     const channel = this.channels.get(name, performance.now());
-    if (channel instanceof Channel) return this.puts.send(channel, value, waitMs);
+    if (channel instanceof Channel)
+      return this.puts.send(this.channels.twinOf(channel) ?? channel, value, waitMs);
     return { state: 'refused', message: channel.message ?? '' };
   }
 

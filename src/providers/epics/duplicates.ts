@@ -21,7 +21,7 @@ export async function readFromEveryServer(
     // With no network to search, it cannot move to one of the other servers.
     const channel = cache.create(label, []);
     if (!(channel instanceof Channel)) return [];
-    channel.connect(server);
+    channel.connect(server.circuit());
     return [channel];
   });
   try {

@@ -198,7 +198,6 @@ export class Network {
   private send(dialect: Dialect, names: readonly SearchedName[]): void {
     let unicast: Buffer | undefined;
     for (const { host, port } of this.targets.endpoints) {
-      
       unicast ??= dialect.encodeSearch(names, this.replyPort, true);
       this.socket?.send(
         this.isBroadcast(host) ? dialect.encodeSearch(names, this.replyPort, false) : unicast,
@@ -214,7 +213,7 @@ export class Network {
     const now = performance.now();
     const server = this.serverAt(dialect, endpoint);
     this.greeted?.add(server.address);
- const settledBefore = this.datagramsSettled;
+    const settledBefore = this.datagramsSettled;
     for (const id of ids) {
       const search = this.queue.get(id);
       if (!search) continue;
@@ -229,8 +228,8 @@ export class Network {
     const connect = (): Circuit => {
       const circuit = dialect.connect(endpoint, {
         ...this.options,
- replyPort: this.replyPort,
- onSearchReply: (reply) => this.onReply(dialect, reply),
+        replyPort: this.replyPort,
+        onSearchReply: (reply) => this.onReply(dialect, reply),
         onClose: () => this.circuits.delete(address),
       });
       this.circuits.set(address, circuit);

@@ -6,6 +6,12 @@ import type { Circuit, Put } from './circuit.js';
 import type { PutOutcome, PvScalar } from './types.js';
 import { recordOf } from './values.js';
 
+/**
+ * A record's value, or a field that is written in order to start something. Only those get a put-with-completion
+ * over pvAccess, where one that the field rejects leaves the record locked for good (QSRV 1, in EPICS 7.0.9).
+ */
+const PROCESSED_FIELD = /^[^.]*(\.(VAL\$?|PROC|[A-U]|DVAL|RLV|TW[FR]|HOM[FR]))?$/;
+
 export class Puts {
   /**
    * The records with a put-with-completion under way. A second one on the same channel would stall the
@@ -19,7 +25,8 @@ export class Puts {
     if (!link) return { state: 'refused', message: 'The PV is not connected.' };
 
     const record = recordOf(channel.name);
-    const withCompletion = waitMs > 0 && !this.busyRecords.has(record);
+    const isSafe = link.circuit.protocol === 'ca' || PROCESSED_FIELD.test(channel.name);
+    const withCompletion = waitMs > 0 && isSafe && !this.busyRecords.has(record);
     const put: Put = { value, withCompletion, isAbandoned: false, sentAt: undefined, finish: () => {} };
     if (withCompletion) this.busyRecords.add(record);
     channel.pendingPuts++;

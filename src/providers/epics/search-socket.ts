@@ -14,7 +14,10 @@ export async function openSearchSocket(
   receive: (datagram: Buffer, sender: Endpoint) => void,
 ): Promise<Socket> {
   // Only IP addresses reach the socket, so its own asynchronous look-up would be a detour.
-  const socket = createSocket({ type: 'udp4', lookup: (host, _options, done) => done(null, host, 4) }).unref();
+  const socket = createSocket({
+    type: 'udp4',
+    lookup: (host, _options, done) => done(null, host, 4),
+  }).unref();
   socket.on('error', (error) => log.debug({ error: messageOf(error) }, 'An EPICS search was not sent'));
   socket.on('message', (datagram, { address: host, port }) => {
     try {

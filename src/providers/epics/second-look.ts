@@ -13,8 +13,9 @@ export interface SecondLook {
   apply(reading: PvReading, more: PvReading): void;
 }
 
-function completeString(reading: PvReading, { value, text = value }: PvReading): void {
- if (typeof text === 'string' && text.length >= String(reading.value).length) reading.value = text;
+function completeString(reading: PvReading, more: PvReading): void {
+  const text = more.text ?? more.value;
+  if (typeof text === 'string' && text.length >= String(reading.value).length) reading.value = text;
 }
 
 function nameStatus(reading: PvReading, { value }: PvReading): void {
@@ -29,8 +30,7 @@ function mayBeCutString(value: string): boolean {
 export function secondLookAt(reading: PvResult): SecondLook | undefined {
   if (reading.state !== 'ok') return undefined;
   const { protocol, value, status, index } = reading;
-  const mayBeCut =
-    typeof value === 'string' && index === undefined && mayBeCutString(value);
+  const mayBeCut = typeof value === 'string' && index === undefined && mayBeCutString(value);
   // pvAccess has only a class of status, once a driver's own message has replaced the status name.
   const lacksStatus = protocol === 'pva' && !STATUS_NAMES.has(status);
   if (!mayBeCut && !lacksStatus) return undefined;

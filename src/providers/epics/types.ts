@@ -110,7 +110,10 @@ export type PutOutcome =
   | { state: 'completed' }
   /** Sent, and still processing when the wait ended. */
   | { state: 'in_progress' }
-  /** Accepted without asking for completion: an earlier put on the record is pending, or `waitMs` was 0. */
+  /**
+   * Accepted without asking for completion: an earlier put on the record is pending, `waitMs` was 0,
+   * or it went over pvAccess to a field that starts no processing.
+   */
   | { state: 'sent' }
   /** Certainly not written: never sent, or refused by the server. */
   | { state: 'refused'; message: string }

@@ -93,5 +93,5 @@ export function readValue(message: Message, { pv, asBytes }: Target): RecordValu
   if (pv.capacity > 1) return elements.map(Number);
   // caput sends text, which is a label or a number.
   const [element = 0] = elements;
- return pv.native.name === 'enum' || Number.isNaN(Number(element)) ? element : Number(element);
+  return pv.native.name === 'enum' || Number.isNaN(Number(element)) ? element : Number(element);
 }

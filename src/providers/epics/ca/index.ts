@@ -5,8 +5,8 @@ import { decodeReplies, encodeSearch } from './search.js';
 export const CHANNEL_ACCESS: Dialect = {
   searchWindow: 24,
   bytesPerName: 24,
-repliesByUdp: false,
-answersEmptySearch: false,
+  repliesByUdp: false,
+  answersEmptySearch: false,
   encodeSearch,
   decodeReplies,
   connect: (server, context) => new CaCircuit(server, context),

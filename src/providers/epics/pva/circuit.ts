@@ -114,7 +114,8 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
   }
 
   protected sendSearch(names: readonly SearchedName[]): void {
-    for (const some of chunked(names, NAMES_PER_SEARCH)) writeSearch(this.encoder, some, this.context.replyPort, false);
+    for (const some of chunked(names, NAMES_PER_SEARCH))
+      writeSearch(this.encoder, some, this.context.replyPort, false);
     this.flushSoon();
   }
 

@@ -6,8 +6,8 @@ export const PV_ACCESS: Dialect = {
   // An IOC answers each name with a datagram of its own.
   searchWindow: 4,
   bytesPerName: 9,
-repliesByUdp: true,
-answersEmptySearch: true,
+  repliesByUdp: true,
+  answersEmptySearch: true,
   encodeSearch,
   decodeReplies,
   connect: (server, context) => new PvaCircuit(server, context),

@@ -69,8 +69,13 @@ export function resultOf(type: Composite, data: Structure, detail: Detail, sourc
   const units = textIn(part(data, 'display'), 'units');
   if (units) reading.units = units;
   if (detail === 'units') return reading;
- const description: PvDescription = { ...reading, ...shapeOf(type), ...propertiesOf(data, layout), server: source.server };
- return description;
+  const description: PvDescription = {
+    ...reading,
+    ...shapeOf(type),
+    ...propertiesOf(data, layout),
+    server: source.server,
+  };
+  return description;
 }
 
 function setValue(reading: PvReading, layout: Layout, data: Structure, codec: TextCodec): void {
