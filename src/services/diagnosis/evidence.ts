@@ -4,7 +4,7 @@ import type { Application } from '../../providers/argocd/types.js';
 import type { PvDescription, PvFailure, PvReading, PvValue } from '../../providers/epics/types.js';
 import type { ClusterEvent, ClusterNode, Pod, Workload } from '../../providers/kubernetes/types.js';
 import type { FigureFinding } from '../cluster/figure-findings.js';
-import type { Device, PvRole } from '../devices/types.js';
+import type { Device, DevicePv, PvRole } from '../devices/types.js';
 import type { Trend } from '../history/types.js';
 import type { LogDigest } from './log-digest.js';
 
@@ -26,10 +26,7 @@ export interface Reading
 }
 
 /** A PV that gave no value. */
-export interface Absence extends PvFailure {
-  role: PvRole;
-  guessed: boolean;
-}
+export type Absence = PvFailure & DevicePv;
 
 export interface Signals {
   readings: readonly Reading[];
@@ -61,13 +58,16 @@ export interface ClusterEvidence {
 
 export interface Evidence extends ClusterEvidence, Signals {
   device: Device;
+  /** The PV that the caller named, when it was not the device. */
+  askedPv?: string;
   /** Whether every configured directory answered, and there is one. */
   directoriesAnswered: boolean;
   /** True when this server never writes, so that it needs no write access. */
   isReadOnly: boolean;
   /** By PV name. */
   trends: ReadonlyMap<string, Trend>;
-  archiving: ReadonlyMap<string, ArchivingStatus>;
+  /** For a survey of many devices, which reads no trends. */
+  archiving?: ReadonlyMap<string, ArchivingStatus>;
   /** The primary PV in the hour before its timestamp, when that is older than its trend. */
   lastActiveTrend?: Trend;
   /** The primary PVs of other devices on the same IOC or, for an unlisted name, PVs with its prefix. */

@@ -76,7 +76,9 @@ export function digestLog(lines: readonly PodLogLine[]): LogDigest {
     notes.set(key, { kind, text: shorten(text.trim(), MAX_LINE_LENGTH), count, time });
   }
   const all = [...notes.values()];
-  return { notes: all, hasBooted: all.some(({ kind }) => kind === 'booted') };
+  // A log store holds many runs, and only the last one counts.
+  const lastOfBoot = all.findLast(({ kind }) => kind === 'booted' || kind === 'load_failed');
+  return { notes: all, hasBooted: lastOfBoot?.kind === 'booted' };
 }
 
 function kindOf(text: string): LogKind | undefined {

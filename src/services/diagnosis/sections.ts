@@ -23,7 +23,7 @@ export function skipped(provider: string, reason: string): Section<never> {
 }
 
 /** The same section, with its data as a result shows it. */
-export function mapSection<From, To>(section: Section<From>, map: (data: From) => To): Section<To> {
+export function mapSection<From, To>(section: Section<From | null>, map: (data: From) => To): Section<To> {
   return { ...section, data: section.data === null ? null : map(section.data) };
 }
 

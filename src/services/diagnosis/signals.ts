@@ -6,6 +6,7 @@ import type { Absence, Evidence, Reading, Sighting } from './evidence.js';
 
 /** Clocks this far apart are worth knowing about: the order of first faults can no longer be trusted. */
 export const CLOCK_TOLERANCE_MS = 10 * SECOND;
+const SLOWEST_WATCHED_SCAN_MS = 2 * SECOND;
 /** Fewer samples than this show no rhythm. */
 const FEWEST_REGULAR_SAMPLES = 5;
 
@@ -23,10 +24,6 @@ export function isNeverProcessed(reading: PvReading): boolean {
 /** Whether people or programs write it, so that it may rest for weeks. */
 export function isWritten({ role }: Reading | Absence): boolean {
   return role === 'setpoint' || role === 'state_setpoint' || role === 'command';
-}
-
-export function isUnanswered({ state }: Absence): boolean {
-  return state === 'silent' || state === 'unresponsive';
 }
 
 export function readingOf({ readings }: Evidence, name: string | undefined): Reading | undefined {
@@ -100,6 +97,11 @@ export function isOverdue(reading: Reading): boolean {
   const age = ageOf(reading);
   if (period === undefined || age === undefined || isUpdating(reading)) return false;
   return age > Math.max(10 * period, CLOCK_TOLERANCE_MS);
+}
+
+/** Whether it is scanned often enough for a diagnosis to see its next update. */
+export function isWatchable(reading: Reading): boolean {
+  return (scanPeriodMs(reading) ?? 0) <= SLOWEST_WATCHED_SCAN_MS;
 }
 
 /** The usual time between archived samples, where they have a rhythm. */

@@ -2,6 +2,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import type { PvValue, Severity } from '../../providers/epics/types.js';
 import type { ApplicationSummary, PodSummary } from '../cluster/types.js';
+import type { DeviceSummary } from '../devices/summary.js';
 import type { HistoryValue } from '../history/types.js';
 import type { Doc } from '../knowledge/types.js';
 import type { Entry } from '../logbook/types.js';
@@ -43,7 +44,9 @@ export interface DeviceStatus {
   verdict: Verdict;
   findings: Finding[];
   not_checked: string[];
-  device: object;
+  /** For a name that nothing knows: the nearest ones that are known. */
+  candidates?: readonly string[];
+  device: DeviceSummary;
   live_pvs: Section<LivePv[]>;
   pod: Section<PodSummary>;
   generated_at: string;
@@ -51,6 +54,8 @@ export interface DeviceStatus {
   /** These two are null unless only some of the PVs are listed. */
   pvs_total: number | null;
   note: string | null;
+  /** What was left out to keep the report short. */
+  truncated?: string;
 }
 
 export interface DeviceDiagnosis extends DeviceStatus {
@@ -60,8 +65,6 @@ export interface DeviceDiagnosis extends DeviceStatus {
   argocd: Section<ApplicationSummary>;
   logbook: Section<Entry[]>;
   documentation: Section<Doc[]>;
-  /** What was left out to keep the report short. */
-  truncated?: string;
 }
 
 /** Devices whose trouble has one cause. */

@@ -1,0 +1,47 @@
+// Leads that the logbook and the manuals answer.
+import { unique } from '../../../core/collections.js';
+import { DAY, MINUTE } from '../../../core/time.js';
+import type { Lead } from '../investigation.js';
+
+const RECENT_DAYS = 7;
+const RECENT_ENTRIES = 20;
+const EARLIER_DAYS = 3 * 365;
+const EARLIER_ENTRIES = 50;
+export const MANUAL_PASSAGES = 3;
+
+export const recentEntries: Lead = {
+  async follow({ device, instruments, fanOut, sections }): Promise<void> {
+    const query = { names: [device.name], start: daysAgo(RECENT_DAYS), limit: RECENT_ENTRIES };
+    sections.logbook = await fanOut.section('logbook', 'logbook', async () =>
+      instruments.needs.logbook.search(query, fanOut.read),
+    );
+  },
+};
+
+export const earlierEntries: Lead = {
+  isDue: ({ isTroubled }) => isTroubled,
+  async follow(investigation): Promise<void> {
+    const { device, instruments, fanOut } = investigation;
+    const names = unique([device.name, device.ioc?.name, device.aliases[0]].flatMap((name) => name ?? []));
+    const found = await investigation.ask('earlier logbook entries', 'logbook', async () =>
+      instruments.needs.logbook.search(
+        { names, start: daysAgo(EARLIER_DAYS), limit: EARLIER_ENTRIES },
+        fanOut.read,
+      ),
+    );
+    investigation.earlierEntries = found?.entries ?? [];
+  },
+};
+
+export const manuals: Lead = {
+  async follow({ device, instruments, fanOut, sections }): Promise<void> {
+    sections.documentation = await fanOut.section('documentation', 'documentation', async () =>
+      instruments.needs.documentation.search(device.name, MANUAL_PASSAGES, fanOut.read),
+    );
+  },
+};
+
+/** To the minute, so that diagnoses at the same time share one request. */
+function daysAgo(days: number): number {
+  return Math.floor(Date.now() / MINUTE) * MINUTE - days * DAY;
+}

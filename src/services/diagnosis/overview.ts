@@ -1,0 +1,235 @@
+// `machine_summary` and `beamline_status`: a survey, with its faults grouped by common cause.
+import type { ReadOptions } from '../../core/call.js';
+import { groupBy, unique } from '../../core/collections.js';
+import { toJson } from '../../core/json.js';
+import { counted, listed } from '../../core/text.js';
+import { DAY, SECOND } from '../../core/time.js';
+import type { DeviceList } from '../devices/types.js';
+import type { Finding, Health, Verdict } from './findings.js';
+import type { Instruments } from './instruments.js';
+import { isRunning } from './rules/pod-state.js';
+import { rootCauseFirst } from './rules/rule.js';
+import type { Section } from './sections.js';
+import { type Assessment, type Survey, survey } from './survey.js';
+import type { BeamlineStatus, FaultGroup, MachineSummary, Overview } from './types.js';
+import { isFault } from './verdict.js';
+
+const DIRECTORY_LIMIT_MS = 3 * SECOND;
+const MAX_ALARM_ENTRIES = 200;
+const MAX_GROUPS = 20;
+const NAMES_PER_GROUP = 15;
+/** A result's usual 24 KB, less a margin. */
+const MAX_BYTES = 23_000;
+const WORST_FIRST: readonly Health[] = ['down', 'degraded', 'unknown', 'stopped', 'healthy'];
+const LEFT_TO_DIAGNOSIS =
+  'trends, running logs, duplicate servers, stale readings: Only diagnose_device reads these.';
+
+export async function machineSummary(
+  instruments: Instruments,
+  namespace: string | undefined,
+  read: ReadOptions,
+): Promise<MachineSummary> {
+  const { devices, logbook, iocs } = instruments.needs;
+  const { section } = instruments.runner.fanOut(read, DIRECTORY_LIMIT_MS);
+  const surveyAll = async (): Promise<[Section<DeviceList>, Survey]> => {
+    const directory = await section('all devices', 'directory', () => devices.all(read));
+    const inScope = (directory.data?.devices ?? []).filter(
+      ({ ioc }) => namespace === undefined || (ioc?.namespace ?? iocs.defaultNamespace) === namespace,
+    );
+    return [
+      directory,
+      await survey(inScope, { namespaces: [namespace], includesBareIocs: true }, instruments, read),
+    ];
+  };
+  const [[directory, found], alarms] = await Promise.all([
+    surveyAll(),
+    section('logbook', 'logbook', async () =>
+      logbook.search({ tag: 'alarm', start: Date.now() - DAY, limit: MAX_ALARM_ENTRIES }, read),
+    ),
+  ]);
+  const { verdict, faults, ...rest } = overviewOf(found, directory.data, { directory, logbook: alarms });
+  return {
+    verdict,
+    ...iocCounts(found),
+    recent_alarm_count: alarms.data?.entries.length ?? null,
+    faults,
+    ...rest,
+  };
+}
+
+/** An IOC is healthy when its pod is running and ready or, where pods cannot be seen, when it answers. */
+function iocCounts({
+  devices,
+  bareIocs,
+  sections,
+}: Survey): Pick<MachineSummary, 'ioc_count' | 'healthy_iocs' | 'unhealthy_iocs'> {
+  const all = [...devices, ...bareIocs]
+    .map(({ evidence }) => evidence)
+    .filter(({ ioc }) => ioc !== undefined);
+  const pods = unique(all.flatMap(({ pod }) => pod ?? []));
+  const answering = [...groupBy(all, ({ ioc }) => ioc).values()].map((members) =>
+    members.some(({ isSilent }) => isSilent === false),
+  );
+  const isNodeUp = new Map(all.map(({ pod, node }) => [pod, node?.ready !== false]));
+  const states = sections.pod.data
+    ? pods.map((pod) => isRunning(pod) && pod.ready && isNodeUp.get(pod))
+    : answering;
+  if (!sections.pod.data && (!sections.live_pvs.data || all.length === 0)) {
+    return { ioc_count: null, healthy_iocs: null, unhealthy_iocs: null };
+  }
+  const healthy = states.filter(Boolean).length;
+  return { ioc_count: states.length, healthy_iocs: healthy, unhealthy_iocs: states.length - healthy };
+}
+
+export async function beamlineStatus(
+  instruments: Instruments,
+  beamline: string,
+  offset: number,
+  read: ReadOptions,
+): Promise<BeamlineStatus> {
+  const { devices } = instruments.needs;
+  const selections = /[*?{]/.test(beamline)
+    ? [{ glob: beamline }]
+    : [{ zone: beamline }, { ioc: beamline }, { glob: beamline }, { glob: `${beamline}:*` }];
+  let list: DeviceList = { devices: [], gaps: [] };
+  for (const selection of selections) {
+    if (list.devices.length === 0) list = await devices.all(read, selection);
+  }
+  const found = await survey(list.devices, { namespaces: [], includesBareIocs: false }, instruments, read);
+  const { verdict, ...overview } = overviewOf(found, list, {});
+  if (list.devices.length === 0)
+    verdict.summary = `No device matches "${beamline}". list_beamline_devices shows the zones.`;
+
+  const { live_pvs, pod } = found.sections;
+  const degraded = Object.entries({ live_pvs, pod }).flatMap(([name, { status }]) =>
+    status === 'ok' ? [] : name,
+  );
+  const rows = found.devices
+    .toSorted((a, b) => WORST_FIRST.indexOf(a.health) - WORST_FIRST.indexOf(b.health))
+    .slice(offset)
+    .map(({ evidence, health, findings }) => ({
+      device: evidence.device.name,
+      health,
+      cause: findings.find(isFault)?.cause,
+      live_pvs: live_pvs.status,
+      pod: pod.status === 'ok' && evidence.ioc === undefined ? ('skipped' as const) : pod.status,
+      degraded_providers: degraded,
+    }));
+  const page = asManyAsFit(rows, MAX_BYTES - Buffer.byteLength(toJson([verdict, overview])));
+  const paging =
+    page.length < rows.length &&
+    `All ${found.devices.length} devices were checked, and ${page.length} are listed, worst first. Use offset ${offset + page.length} for more.`;
+  const truncated = [overview.truncated, paging].filter(Boolean).join(' ') || undefined;
+  return { verdict, beamline, ...overview, truncated, devices: page };
+}
+
+function asManyAsFit<Row>(rows: readonly Row[], bytes: number): Row[] {
+  let left = bytes;
+  const firstTooMany = rows.findIndex((row) => {
+    left -= Buffer.byteLength(toJson(row)) + 1;
+    return left < 0;
+  });
+  return rows.slice(0, firstTooMany === -1 ? rows.length : firstTooMany);
+}
+
+function overviewOf(
+  found: Survey,
+  list: DeviceList | null,
+  others: Record<string, Section<unknown>>,
+): Overview {
+  const groups = faultGroups(found);
+  const byHealth = groupBy(found.devices, ({ health }) => health);
+  const counts = Object.fromEntries(WORST_FIRST.map((health) => [health, byHealth.get(health)?.length ?? 0]));
+  const failed = Object.entries({ ...others, ...found.sections }).filter(([, { error }]) => error);
+  const unreadable = byHealth.get('unknown')?.filter(({ findings }) => !findings.some(isFault)) ?? [];
+  const not_checked = [
+    ...(list?.gaps ?? []).map(({ directory, message }) => `${directory}: ${message}`),
+    ...[...groupBy(failed, ([, { error }]) => error)].map(
+      ([error, alike]) => `${listed(alike.map(([name]) => name))}: ${error}`,
+    ),
+    ...(unreadable.length > 0
+      ? [
+          `${listed(
+            unreadable.map(({ evidence }) => evidence.device.name),
+            5,
+          )}: No valid PV was read.`,
+        ]
+      : []),
+    LEFT_TO_DIAGNOSIS,
+  ];
+  return {
+    verdict: overallVerdict(found, groups, counts as Record<Health, number>),
+    faults: groups.slice(0, MAX_GROUPS),
+    device_count: found.devices.length,
+    devices_by_health: counts as Record<Health, number>,
+    not_checked,
+    truncated:
+      groups.length > MAX_GROUPS
+        ? `The ${MAX_GROUPS} worst of ${groups.length} faults are listed. Ask beamline_status for one zone.`
+        : undefined,
+  };
+}
+
+function overallVerdict(
+  { devices, bareIocs }: Survey,
+  groups: readonly FaultGroup[],
+  counts: Record<Health, number>,
+): Verdict {
+  const tally = WORST_FIRST.flatMap((health) => (counts[health] > 0 ? `${counts[health]} ${health}` : []));
+  const state =
+    devices.length > 0
+      ? `Of ${counted(devices.length, 'device')}: ${tally.join(', ')}.`
+      : 'No device could be checked.';
+  const [worst] = groups;
+  if (worst) {
+    const whole = (['down', 'stopped'] as const).find(
+      (health) => devices.length > 0 && counts[health] === devices.length,
+    );
+    return { health: whole ?? 'degraded', summary: `${state} ${worst.message}` };
+  }
+  const pods =
+    bareIocs.length > 0 && devices.length === 0
+      ? ` No fault shows in the pods of ${counted(bareIocs.length, 'IOC')}.`
+      : '';
+  return { health: counts.healthy > counts.unknown ? 'healthy' : 'unknown', summary: state + pods };
+}
+
+function faultGroups({ devices, bareIocs }: Survey): FaultGroup[] {
+  const bare = new Set(bareIocs);
+  const faulty = [...devices, ...bareIocs].flatMap((assessment) => {
+    const root = assessment.findings.find(isFault);
+    return root ? { ...assessment, root, isDevice: !bare.has(assessment) } : [];
+  });
+  const groups = [
+    ...groupBy(faulty, (one) => `${one.root.cause} ${placeOf(one.root, one)}`).values(),
+  ].flatMap((members) => {
+    const [worst] = members.toSorted((a, b) => rootCauseFirst(a.root, b.root));
+    if (!worst) return [];
+    const { cause, severity, confidence, scope, message, next_step } = worst.root;
+    const names = members.filter(({ isDevice }) => isDevice).map(({ evidence }) => evidence.device.name);
+    const isShared = scope !== 'pv' && scope !== 'device';
+    const lead = `${counted(names.length, 'device')} ${worst.health}${isShared || names.length === 1 ? '' : ' in the same way, such as'}: `;
+    return {
+      cause,
+      severity,
+      confidence,
+      scope,
+      message:
+        names.length > 0
+          ? lead + message.replace(/^(?:Node|Several|The) /, (word) => word.toLowerCase())
+          : message,
+      device_count: names.length,
+      devices: names.slice(0, NAMES_PER_GROUP),
+      iocs: unique(members.flatMap(({ evidence }) => evidence.ioc ?? [])).slice(0, NAMES_PER_GROUP),
+      next_step,
+    };
+  });
+  const isCritical = ({ severity }: FaultGroup): number => Number(severity === 'critical');
+  return groups.sort((a, b) => isCritical(b) - isCritical(a) || b.device_count - a.device_count);
+}
+
+/** Where a fault sits, as far as devices can have it in common. */
+function placeOf({ scope }: Finding, { evidence }: Assessment): string | undefined {
+  if (scope === 'node') return evidence.pod?.node;
+  return scope === 'ioc' ? evidence.ioc : undefined;
+}

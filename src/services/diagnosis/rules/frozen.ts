@@ -1,0 +1,142 @@
+// A reading that looks plausible and is not live.
+import { DAY, MINUTE, spokenDuration } from '../../../core/time.js';
+import type { Trend } from '../../history/types.js';
+import type { Evidence, Reading } from '../evidence.js';
+import {
+  ageOf,
+  isKeyPv,
+  isMeasurement,
+  isOverdue,
+  isSet,
+  isUpdating,
+  isWatchable,
+  isWritten,
+  labelOf,
+  numberOf,
+  offState,
+  spokenReading,
+} from '../signals.js';
+import { archivingOf, isLongPause } from './archive-facts.js';
+import { isMotor } from './motor.js';
+import type { Conclusion } from './rule.js';
+
+/** With nothing else to go by, a measurement of this age is suspect. An older one is taken to be on-change. */
+const SUSPECT_AGE_MS = [10 * MINUTE, 3 * DAY] as const;
+const FEWEST_REVERSALS = 3;
+
+type Sign = Pick<Conclusion, 'confidence' | 'onset'> & { why: string };
+type Check = (pv: Reading, evidence: Evidence) => Sign | false | undefined;
+
+/** What the record says of itself. */
+const RECORD_CHECKS: readonly Check[] = [
+  ({ status, fields }) =>
+    (status === 'SIMM' || isSet(fields.SIMM)) && {
+      confidence: 'high',
+      why: 'its record is in simulation mode',
+    },
+  ({ status }) => status === 'DISABLE' && { confidence: 'high', why: 'its record is disabled' },
+  ({ status, severity, fields }) =>
+    status === 'LINK' &&
+    severity === 'INVALID' && {
+      confidence: 'medium',
+      why: `the record that it reads from is not valid, so look upstream${fields.INP ? ` at ${fields.INP}` : ''}`,
+    },
+];
+
+/** What a measurement's age and past say. They mean nothing on a device that is off, or a motor at rest. */
+const TIMING_CHECKS: readonly Check[] = [
+  (pv) =>
+    isOverdue(pv) && {
+      confidence: isWatchable(pv) ? 'high' : 'medium',
+      why: `it is scanned every ${pv.fields.SCAN}, but was last processed ${spokenDuration(ageOf(pv) ?? 0)} ago`,
+      onset: pv.timestamp ?? undefined,
+    },
+  lostItsNoise,
+  hasNoFrames,
+  isSuspiciouslyOld,
+];
+
+export function frozenReading(evidence: Evidence): Conclusion | undefined {
+  const inputs = evidence.readings.filter((pv) => !isWritten(pv));
+  const isAtRest = offState(evidence) !== undefined || isMotor(evidence);
+  const measurements = inputs.filter(
+    (pv) => !isAtRest && isMeasurement(pv) && (pv.role === 'readback' || isKeyPv(evidence, pv.name)),
+  );
+  const apply = (checks: readonly Check[], pvs: readonly Reading[]): (Sign & { pv: Reading })[] =>
+    checks.flatMap((check) =>
+      pvs.flatMap((pv) => {
+        const sign = check(pv, evidence);
+        return sign ? { ...sign, pv } : [];
+      }),
+    );
+  const readbacks = inputs.filter((pv) => pv.role !== 'other' || isKeyPv(evidence, pv.name));
+  const [sign] = [...apply(RECORD_CHECKS, readbacks), ...apply(TIMING_CHECKS, measurements)];
+  if (!sign) return undefined;
+  const { pv, why, confidence, onset } = sign;
+  return {
+    cause: 'frozen_reading',
+    severity: 'warning',
+    confidence,
+    scope: 'pv',
+    message: `${pv.name} ${confidence === 'low' ? 'may not be' : 'is not'} live: ${why}.`,
+    evidence: [spokenReading(pv), pv.fields.SCAN !== undefined && `Its SCAN is ${pv.fields.SCAN}`],
+    next_step:
+      'Do not trust the value. Check its trigger and acquisition, and its SCAN, disable and simulation fields.',
+    explains: ['not_following', 'archiver_not_recording'],
+    onset,
+  };
+}
+
+function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
+  const { trends, lastActiveTrend, now } = evidence;
+  const trend = lastActiveTrend?.pv === pv.name ? lastActiveTrend : trends.get(pv.name);
+  const since = trend?.lastChangeAt;
+  const isChanging = pv.later?.some(({ value }) => value !== pv.value);
+  if (!trend || since === undefined || isChanging || !isLongPause(trend, since, now) || !isNoisy(trend))
+    return undefined;
+  const isRecorded = /^(?:archiving|known|unknown)$/.test(archivingOf(evidence, pv.name) ?? '');
+  // A value that differs from the archive's last has moved on, unless its own timestamp has stopped too.
+  const hasOldStamp = Math.abs((pv.timestamp ?? 0) - since) < MINUTE;
+  if (!hasOldStamp && (!isRecorded || trend.last?.value !== pv.value || pv.value === 0)) return undefined;
+  return {
+    confidence: hasOldStamp ? 'high' : 'medium',
+    why: `it used to fluctuate, and has been perfectly flat for ${spokenDuration(now - since)}`,
+    onset: since,
+  };
+}
+
+/** A ramp changes too, but only noise keeps turning round. */
+function isNoisy({ points }: Trend): boolean {
+  const values = points.flatMap(({ value }) => numberOf(value) ?? []);
+  const directions = values.slice(1).flatMap((value, index) => Math.sign(value - (values[index] ?? 0)) || []);
+  return (
+    directions.filter((direction, index) => direction === -(directions[index - 1] ?? 0)).length >=
+    FEWEST_REVERSALS
+  );
+}
+
+function hasNoFrames({ name, value }: Reading, { readings }: Evidence): Sign | false {
+  if (value !== 0 || !/(?:array|frame)_?rate/i.test(name)) return false;
+  const isAcquiring = readings.some((pv) => /acquire/i.test(pv.name) && /^acquir/i.test(labelOf(pv)));
+  return (
+    isAcquiring && {
+      confidence: 'medium',
+      why: 'the camera is acquiring, but no frames arrive, as when its trigger is lost',
+    }
+  );
+}
+
+function isSuspiciouslyOld(pv: Reading, { device, readings, trends }: Evidence): Sign | false {
+  const age = ageOf(pv) ?? 0;
+  const isSuspect = pv.name === device.primaryPv && age > SUSPECT_AGE_MS[0] && age < SUSPECT_AGE_MS[1];
+  if (!isSuspect || isUpdating(pv) || trends.get(pv.name)?.last) return false;
+  const hasLiveSibling = readings.some((other) => !isWritten(other) && (ageOf(other) ?? age) < MINUTE);
+  const shouldUpdate = pv.fields.SCAN === undefined || (pv.fields.SCAN === 'Passive' && hasLiveSibling);
+  return (
+    shouldUpdate && {
+      confidence: 'low',
+      why: `it was last processed ${spokenDuration(age)} ago`,
+      onset: pv.timestamp ?? undefined,
+    }
+  );
+}

@@ -1,0 +1,78 @@
+import { MINUTE, spokenDuration } from '../../../core/time.js';
+import type { Evidence, Reading } from '../evidence.js';
+import { notesOf, quoted } from '../log-digest.js';
+import { ageOf, isOverdue, isUpdating, isWatchable, scanPeriodMs, spokenReading } from '../signals.js';
+import { silenceOnset, stillReceived } from './archive-facts.js';
+import { figuresOf, iocName, isRunning, spokenPod, warningEvents } from './pod-state.js';
+import type { Conclusion } from './rule.js';
+
+const RECENT_OVERLOAD_MS = 30 * MINUTE;
+const SLOWEST_HEARTBEAT_MS = 2 * MINUTE;
+
+export function hung(evidence: Evidence): Conclusion | undefined {
+  const { readings, absences, pod, log, now, isSilent } = evidence;
+  if (pod !== undefined && !isRunning(pod) && readings.length === 0) return undefined;
+  const unresponsive = absences.find(({ state }) => state === 'unresponsive');
+  const stuck = readings.find(({ severity, status }) => severity === 'INVALID' && status === 'SCAN');
+  // If one old timestamp is seen to move, the others are old because the clock is.
+  const overdue = readings.some(isUpdating) ? [] : readings.filter(hasStopped);
+  const isStalled = isSilent || overdue.length > 0;
+
+  // An IOC that hangs stops logging, so old complaints count when it has stalled.
+  const overload = notesOf(log, 'overloaded').filter(
+    ({ time = now }) => isStalled || stuck || now - time < RECENT_OVERLOAD_MS,
+  );
+  const signs = [
+    unresponsive && `The server of ${unresponsive.name} is there, but does not reply`,
+    stuck && `${spokenReading(stuck)}: it has been stuck in processing for over ten scans`,
+    ...stoppedScans(evidence, overdue),
+    ...quoted(overload),
+    ...(isSilent ? warningEvents(evidence, /liveness/i) : []),
+    ...(isStalled ? figuresOf(evidence, 'load') : []),
+  ].filter(Boolean);
+  const isAliveElsewhere = isSilent && !unresponsive && overload.length === 0 && stillReceived(evidence);
+  if (signs.length === 0 || isAliveElsewhere) return undefined;
+
+  const isFelt = isStalled || stuck !== undefined || unresponsive !== undefined;
+  return {
+    cause: 'ioc_hung',
+    severity: isFelt ? 'critical' : 'warning',
+    confidence: isFelt && (signs.length > 1 || stuck) ? 'high' : 'medium',
+    scope: 'ioc',
+    message: `${iocName(evidence)} is ${isFelt ? 'hung or overloaded: its records are not being processed' : 'overloaded'}.`,
+    evidence: [...signs, overdue[0] && spokenAge(overdue[0]), spokenPod(evidence)],
+    next_step:
+      'Look at its load (inspect_pod), then restart the IOC (restart_ioc). That interrupts all its devices.',
+    explains: isFelt
+      ? ['network_path', 'ioc_not_answering', 'frozen_reading', 'not_following', 'archiver_not_recording']
+      : [],
+    onset: silenceOnset(evidence) ?? overdue[0]?.timestamp ?? undefined,
+  };
+}
+
+/** One stale record is a frozen reading. The IOC is to blame when its heartbeat or its other devices stop too. */
+function stoppedScans({ neighbours, readings }: Evidence, overdue: readonly Reading[]): string[] {
+  if (overdue.length === 0) return [];
+  const others = neighbours?.readings ?? [];
+  const heartbeat = [...readings, ...others].find(hasStoppedBeating);
+  if (heartbeat) return [`The heartbeat has stopped: ${spokenAge(heartbeat)}`];
+  const periodic = [...readings, ...others].filter((reading) => scanPeriodMs(reading) !== undefined);
+  const [other] = others.filter(isOverdue);
+  return other && periodic.every(isOverdue) ? [`Other devices have stopped too: ${spokenAge(other)}`] : [];
+}
+
+/** A slow scan cannot be watched for long enough to rule out a slow clock. */
+function hasStopped(reading: Reading): boolean {
+  return hasStoppedBeating(reading) || (isOverdue(reading) && isWatchable(reading));
+}
+
+export function hasStoppedBeating(reading: Reading): boolean {
+  if (reading.role !== 'heartbeat' || isUpdating(reading)) return false;
+  return reading.fields.SCAN === undefined
+    ? (ageOf(reading) ?? 0) > SLOWEST_HEARTBEAT_MS
+    : isOverdue(reading);
+}
+
+function spokenAge(reading: Reading): string {
+  return `${reading.name} was last processed ${spokenDuration(ageOf(reading) ?? 0)} ago`;
+}

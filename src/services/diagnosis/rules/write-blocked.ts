@@ -1,0 +1,124 @@
+// A write that is refused, clipped or overwritten.
+import { counted } from '../../../core/text.js';
+import { HOUR, MINUTE } from '../../../core/time.js';
+import type { Evidence, Reading } from '../evidence.js';
+import { mentioning, notesOf, quoted } from '../log-digest.js';
+import {
+  isNeverProcessed,
+  isSet,
+  isValid,
+  isWritten,
+  numberOf,
+  spokenReading,
+  spokenValue,
+} from '../signals.js';
+import type { Conclusion } from './rule.js';
+
+/** A value that is back within this time was not put back by hand. */
+const REVERT_MS = MINUTE;
+const FEWEST_REVERTS = 2;
+
+type Obstacle = Pick<Conclusion, 'message' | 'next_step'> & Partial<Conclusion>;
+type Check = (pv: Reading, evidence: Evidence) => Obstacle | false;
+
+const CHECKS: readonly Check[] = [
+  ({ name, fields, status }) =>
+    (isSet(fields.DISP) || status === 'DISABLE') && {
+      message: `Writes to ${name} are disabled in its record.`,
+      evidence: [status === 'DISABLE' ? `${name} has the status DISABLE` : `${name}.DISP is set`],
+      next_step: 'Ask who disabled it and why, before it is enabled again.',
+      explains: ['not_following'],
+    },
+  ({ name, fields }) =>
+    (fields.OMSL === 'closed_loop' || fields.OMSL === 1) && {
+      message: `${name} is driven by another record, which overwrites whatever is written to it.`,
+      evidence: [
+        `${name}.OMSL is closed_loop`,
+        Boolean(fields.DOL) && `It takes its value from ${fields.DOL}`,
+      ],
+      next_step: 'Set it at its source, or have the feedback switched off.',
+    },
+  (pv, evidence) =>
+    revertsOf(pv, evidence) >= FEWEST_REVERTS && {
+      confidence: 'medium',
+      message: `Something puts ${pv.name} back each time it is changed.`,
+      evidence: [
+        `In the last hour it returned to ${spokenValue(pv.value, pv.units)} ${counted(revertsOf(pv, evidence), 'time')}, each within a minute`,
+      ],
+      next_step: 'Find the feedback, script or restore that writes it (what_changed).',
+    },
+  ({ name }, { log }) => {
+    const denials = mentioning(notesOf(log, 'write_denied'), name);
+    const next_step = "Check the IOC's and the gateway's access rules for that user and host.";
+    return (
+      denials.length > 0 && {
+        confidence: 'medium',
+        message: `A write to ${name} was denied.`,
+        evidence: quoted(denials),
+        next_step,
+      }
+    );
+  },
+  ({ name, writable }, { isReadOnly }) =>
+    writable === false && {
+      severity: isReadOnly ? 'info' : 'warning',
+      message: `Access security denies writes to ${name} from here.`,
+      evidence: [`The server grants read access only to ${name}`],
+      next_step:
+        "Check the IOC's and the gateway's access rules: they may depend on the user, the host or the machine's mode.",
+    },
+  (pv) =>
+    !isValid(pv) &&
+    !isNeverProcessed(pv) && {
+      confidence: 'medium',
+      message: `The last write to ${pv.name} did not reach the hardware.`,
+      evidence: [spokenReading(pv)],
+      next_step: 'Compare it with its readback, and write it again if the link is back.',
+    },
+  (pv) =>
+    isAtDriveLimit(pv) && {
+      confidence: 'low',
+      message: `${pv.name} is at its drive limit, where the IOC silently clips any larger request.`,
+      evidence: [`${spokenReading(pv)}, with DRVL ${pv.fields.DRVL} and DRVH ${pv.fields.DRVH}`],
+      next_step: 'If more was asked for, that is all it can give. Leave the limit as it is.',
+    },
+];
+
+export function writeBlocked(evidence: Evidence): Conclusion | undefined {
+  const settings = evidence.readings.filter(
+    (pv) => (isWritten(pv) && pv.role !== 'command') || pv.role === 'motor',
+  );
+  const found = CHECKS.flatMap((check) => settings.flatMap((pv) => check(pv, evidence) || []));
+  const obstacle = found.find(({ severity }) => severity !== 'info') ?? found[0];
+  return (
+    obstacle && {
+      cause: 'write_blocked',
+      severity: 'warning',
+      confidence: 'high',
+      scope: 'pv',
+      evidence: [],
+      ...obstacle,
+    }
+  );
+}
+
+/** Zero is a limit that healthy devices rest at. */
+function isAtDriveLimit({ value, fields: { DRVL, DRVH } }: Reading): boolean {
+  return (numberOf(DRVH) ?? 0) > (numberOf(DRVL) ?? 0) && value !== 0 && (value === DRVH || value === DRVL);
+}
+
+function revertsOf({ name, value }: Reading, { trends, now }: Evidence): number {
+  const trend = trends.get(name);
+  if (!trend || trend.binned) return 0;
+  const path = [...(trend.before ? [trend.before] : []), ...trend.points];
+  return path.filter((sample, index) => {
+    const [before, after] = [path[index - 1], path[index + 1]];
+    const isRecentChange = sample.value !== value && now - sample.time < HOUR;
+    return (
+      isRecentChange &&
+      before?.value === value &&
+      after?.value === value &&
+      after.time - sample.time < REVERT_MS
+    );
+  }).length;
+}

@@ -1,0 +1,58 @@
+// From evidence to findings, and from findings to one word and one sentence.
+import { counted } from '../../core/text.js';
+import type { Evidence } from './evidence.js';
+import type { Finding, Health, Verdict } from './findings.js';
+import { RULES } from './rules/index.js';
+import { isRunning } from './rules/pod-state.js';
+import { conclude, type DatedFinding } from './rules/rule.js';
+import { isValid, isWritten, readingOf, spokenReading } from './signals.js';
+
+export function findingsOf(evidence: Evidence): DatedFinding[] {
+  return conclude(RULES, evidence);
+}
+
+export function isFault({ severity }: Finding): boolean {
+  return severity !== 'info';
+}
+
+export function healthOf(evidence: Evidence, [root]: readonly Finding[]): Health {
+  if (!root || !isFault(root)) return blindSpot(evidence) ? 'unknown' : 'healthy';
+  if (root.cause === 'ioc_stopped') return 'stopped';
+  const mayNotExist =
+    root.cause === 'unknown_pv' || (root.cause === 'ioc_not_answering' && root.confidence === 'low');
+  if (mayNotExist) return 'unknown';
+  return root.severity === 'critical' ? 'down' : 'degraded';
+}
+
+export function verdictOf(evidence: Evidence, findings: readonly Finding[]): Verdict {
+  const { name, primaryPv } = evidence.device;
+  const health = healthOf(evidence, findings);
+  const [root, ...others] = findings.filter(isFault);
+  if (root) {
+    const more = others.length > 0 ? `, with ${counted(others.length + 1, 'finding')}` : '';
+    const state = health === 'unknown' ? `The state of ${name} is unknown` : `${name} is ${health}`;
+    const hedge = root.confidence === 'low' && health !== 'unknown' ? 'Possibly: ' : '';
+    return { health, summary: `${state}${more}. ${hedge}${root.message}` };
+  }
+  if (health === 'unknown')
+    return { health, summary: `The state of ${name} is unknown: ${blindSpot(evidence)}.` };
+  const primary = readingOf(evidence, primaryPv);
+  const remark = findings.find(({ cause }) => cause === 'not_following' || cause === 'limit_alarm')?.message;
+  const detail = remark ?? (primary && `${spokenReading(primary)}.`);
+  return { health, summary: [`${name} is healthy.`, detail].filter(Boolean).join(' ') };
+}
+
+/** Why the lack of a finding does not amount to health. */
+function blindSpot({ device, readings, absences, pod }: Evidence): string | undefined {
+  const [unread] = absences.filter(
+    ({ state, guessed, name }) => state !== 'silent' || (!guessed && name === device.primaryPv),
+  );
+  if (readings.length === 0 && !unread)
+    return `${isRunning(pod) ? 'its pod runs, but ' : ''}no PV of it was read`;
+  const primary = readings.find(({ name }) => name === device.primaryPv);
+  if (!primary)
+    return `${device.primaryPv} could not be read${unread?.state === 'denied' ? ', for lack of read access' : ''}`;
+  if (Number.isNaN(primary.value)) return `${primary.name} is NaN`;
+  const isProof = isValid(primary) || (isWritten(primary) && readings.some(isValid));
+  return isProof ? undefined : spokenReading(primary);
+}
