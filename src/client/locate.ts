@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { type Environment, readEnvironment, stateDirectory } from '../core/environment.js';
+import { apiKeysOf, type Environment, readEnvironment, stateDirectory } from '../core/environment.js';
 import { isRunning } from '../core/processes.js';
 import { readServerFile } from '../core/server-file.js';
 import { ConnectionError } from './errors.js';
@@ -13,7 +13,7 @@ const MAX_STDERR_LENGTH = 2000;
 export interface LocateOptions {
   /** A server's address, with or without `/mcp` or `/sse`. Without it, `server.json` is tried. */
   url?: string;
-  /** An API key or an OIDC access token. Default: the key in `server.json`, for that server only. */
+  /** An API key or an OIDC access token. The server of `server.json` gets this machine's own key by default. */
   key?: string;
   /** The signed-in user's token, under which logbook entries are written. */
   userToken?: string;
@@ -30,7 +30,7 @@ export interface Route {
 }
 
 export async function runningServer(options: LocateOptions): Promise<Route | undefined> {
-  const { ARGUS_STATE_DIR } = await readEnvironment();
+  const { ARGUS_STATE_DIR, ARGUS_API_KEYS = '' } = await readEnvironment();
   const file = await readServerFile(stateDirectory({ ARGUS_STATE_DIR: ARGUS_STATE_DIR || undefined }));
   const running = file && isRunning(file.pid) ? file : undefined;
   const address = options.url ?? running?.url;
@@ -42,7 +42,9 @@ export async function runningServer(options: LocateOptions): Promise<Route | und
   }
   const url = new URL(address);
   url.pathname = url.pathname.replace(/(\/mcp|\/sse)?\/?$/, '/mcp');
-  const key = options.key ?? (running?.url === url.href ? running.key : undefined);
+  // This machine's keys go to this machine's server, and to no other.
+  const [configuredKey] = apiKeysOf({ ARGUS_API_KEYS: ARGUS_API_KEYS.split(',').map((entry) => entry.trim()) });
+  const key = options.key ?? (running?.url === url.href ? (running.key ?? configuredKey?.key) : undefined);
   const headers = {
     'x-argus-confirm-writes': 'true',
     ...(key && { authorization: `Bearer ${key}` }),

@@ -26,7 +26,7 @@ export function parseSettings(environment: Environment): Settings {
     else problems.push(`${name}: ${parsed.error.issues[0]?.message}`);
   }
   if (problems.length > 0) {
-    throw new ArgusError('invalid_settings', `Correct these settings:\n${problems.join('\n')}`);
+    throw new ArgusError('invalid_settings', problems.join('\n'));
   }
   return settings as Settings;
 }

@@ -26,6 +26,8 @@ type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 export interface Connection {
   /** Absent where requests share no state. */
   id?: string;
+  /** Stands in for the confirmation header where there are no headers. */
+  wantsConfirmation?: boolean;
   onCall?(call: FinishedCall): void;
 }
 
@@ -49,7 +51,7 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
       connection.id,
     );
   const consentOf = (tool: Tool, { requestId, signal }: Extra, { wantsConfirmation }: Identity): Consent =>
-    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, { server, requestId, signal, wantsConfirmation });
+    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, { server, requestId, signal, wantsConfirmation: wantsConfirmation || connection.wantsConfirmation === true });
 
   server.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {
     const identity = identityOf(extra);

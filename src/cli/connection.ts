@@ -1,0 +1,67 @@
+// Every command is a client: of the running server if there is one, else of one in this process.
+import { createInterface } from 'node:readline/promises';
+import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { ArgusClient, type CallOptions } from '../client/argus-client.js';
+import { connectOrStart } from '../client/connect.js';
+import type { Route } from '../client/locate.js';
+import type { Preview } from '../client/types.js';
+import { invalid } from '../core/errors.js';
+import { createMcpServer } from '../server/mcp.js';
+import type { Runtime } from '../server/runtime.js';
+import { type LaunchFlags, launch } from './launch.js';
+import { printProgress } from './output.js';
+
+export interface ClientFlags extends LaunchFlags {
+  url?: string;
+  key?: string;
+  json?: boolean;
+  quiet?: boolean;
+  yes?: boolean;
+}
+
+export function progressFor({ quiet }: ClientFlags): (message: string) => void {
+  return quiet ? () => {} : printProgress;
+}
+
+export async function withClient(flags: ClientFlags, use: (client: ArgusClient) => Promise<void>): Promise<void> {
+  const isSimulated = flags.demo || flags.fault !== undefined;
+  if (isSimulated && flags.url) throw invalid('Give either --demo or --url.');
+  const options: CallOptions = { onProgress: progressFor(flags), onConfirm: (preview) => confirm(preview, flags) };
+  let runtime: Runtime | undefined;
+  const startHere = async (): Promise<Route> => {
+    runtime = await launch(flags, { ARGUS_LOG_LEVEL: 'error' });
+    return routeTo(runtime);
+  };
+  // A reader that has gone, such as `head`, is no failure.
+  process.stdout.on('error', () => {});
+  try {
+    const client = isSimulated
+      ? await ArgusClient.over(await startHere(), options)
+      : await connectOrStart({ url: flags.url, key: flags.key, ...options }, startHere);
+    progressFor(flags)(`Using ${client.server}.`);
+    await use(client).finally(() => client.close());
+  } finally {
+    await runtime?.close();
+  }
+}
+
+async function routeTo(runtime: Runtime): Promise<Route> {
+  const [transport, serverSide] = InMemoryTransport.createLinkedPair();
+  await createMcpServer(runtime, { id: `cli-${process.pid}`, wantsConfirmation: true }).connect(serverSide);
+  const description = runtime.simulated ? 'a simulated beamline in this process' : 'an in-process server';
+  return { transport, description };
+}
+
+async function confirm({ action }: Preview, { yes }: ClientFlags): Promise<boolean> {
+  printProgress(action);
+  if (yes) return true;
+  if (!process.stdin.isTTY) {
+    printProgress('There is no terminal to ask. Add --yes to carry it out.');
+    return false;
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const answer = await Promise.race([terminal.question('Carry this out? [y/N] ').catch(() => ''), closed]);
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
