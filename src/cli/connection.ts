@@ -23,10 +23,16 @@ export function progressFor({ quiet }: ClientFlags): (message: string) => void {
   return quiet ? () => {} : printProgress;
 }
 
-export async function withClient(flags: ClientFlags, use: (client: ArgusClient) => Promise<void>): Promise<void> {
+export async function withClient(
+  flags: ClientFlags,
+  use: (client: ArgusClient) => Promise<void>,
+): Promise<void> {
   const isSimulated = flags.demo || flags.fault !== undefined;
   if (isSimulated && flags.url) throw invalid('Give either --demo or --url.');
-  const options: CallOptions = { onProgress: progressFor(flags), onConfirm: (preview) => confirm(preview, flags) };
+  const options: CallOptions = {
+    onProgress: progressFor(flags),
+    onConfirm: (preview) => confirm(preview, flags),
+  };
   let runtime: Runtime | undefined;
   const startHere = async (): Promise<Route> => {
     runtime = await launch(flags, { ARGUS_LOG_LEVEL: 'error' });

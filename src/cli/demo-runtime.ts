@@ -7,9 +7,13 @@ import { createRuntime, type Runtime } from '../server/runtime.js';
 import { DEMO_FAULTS, startDemo } from '../simulator/demo/index.js';
 
 /** How the server listens and whom it admits. Nothing that names a backend gets through. */
-const KEPT_SETTINGS = /^ARGUS_(TRANSPORT|SSE_|LOG_|TOOLSETS|READ_ONLY|CONFIRM_WRITES|AUTH|API_KEYS|OIDC_|ALLOWED_HOSTS)/i;
+const KEPT_SETTINGS =
+  /^ARGUS_(TRANSPORT|SSE_|LOG_|TOOLSETS|READ_ONLY|CONFIRM_WRITES|AUTH|API_KEYS|OIDC_|ALLOWED_HOSTS)/i;
 
-export async function createDemoRuntime(environment: Environment, faultName: string | undefined): Promise<Runtime> {
+export async function createDemoRuntime(
+  environment: Environment,
+  faultName: string | undefined,
+): Promise<Runtime> {
   const fault = DEMO_FAULTS.find((known) => known === faultName);
   if (faultName !== undefined && !fault) {
     throw invalid(`There is no fault "${faultName}". Choose from ${DEMO_FAULTS.join(', ')}.`);
@@ -23,7 +27,11 @@ export async function createDemoRuntime(environment: Environment, faultName: str
   };
   try {
     // The folder in a site's `.env` holds the real audit log, so only the process environment can choose one.
-    const settings = parseSettings({ ...kept, ...beamline.env, ARGUS_STATE_DIR: process.env.ARGUS_STATE_DIR || temporary });
+    const settings = parseSettings({
+      ...kept,
+      ...beamline.env,
+      ARGUS_STATE_DIR: process.env.ARGUS_STATE_DIR || temporary,
+    });
     const runtime = await createRuntime(settings, { simulated: true });
     runtime.log.info('simulated beamline: no configured backend is used');
     return { ...runtime, close: () => runtime.close().finally(cleanUp) };

@@ -22,12 +22,21 @@ export function renderDiagnosis(device: string, report: Report): string {
         `Next: ${finding.next_step}`,
       ]),
     ),
-    block('Timeline', report.timeline.map(({ time, message }) => `${time}  ${message}`)),
+    block(
+      'Timeline',
+      report.timeline.map(({ time, message }) => `${time}  ${message}`),
+    ),
     block('Live PVs', livePvLines(report)),
     block('Last hour', trendLines(report)),
     block('IOC', iocLines(report)),
-    block('Logbook', (report.logbook.data ?? []).map(({ id, title, created_at }) => `#${id} ${created_at}  ${title}`)),
-    block('Manuals', (report.documentation.data ?? []).map((doc) => `${doc.source_path}: ${oneLine(doc.excerpt)}`)),
+    block(
+      'Logbook',
+      (report.logbook.data ?? []).map(({ id, title, created_at }) => `#${id} ${created_at}  ${title}`),
+    ),
+    block(
+      'Manuals',
+      (report.documentation.data ?? []).map((doc) => `${doc.source_path}: ${oneLine(doc.excerpt)}`),
+    ),
     block('Not checked', report.not_checked),
   ];
   return blocks.filter(Boolean).join('\n\n');
@@ -44,7 +53,10 @@ function oneLine(text: string): string {
 function livePvLines({ live_pvs: { data } }: Report): string[] {
   const width = Math.max(...(data ?? []).map(({ name }) => name.length));
   return (data ?? []).map(({ name, value, units, severity, status, note }) => {
-    const reading = value === null ? note : `${oneLine(typeof value === 'string' ? value : JSON.stringify(value))} ${units ?? ''}`;
+    const reading =
+      value === null
+        ? note
+        : `${oneLine(typeof value === 'string' ? value : JSON.stringify(value))} ${units ?? ''}`;
     const alarm = severity === 'NO_ALARM' ? undefined : [severity, status].filter(Boolean).join('/');
     return [name.padEnd(width), reading?.trim(), alarm].filter(Boolean).join('  ');
   });
@@ -67,9 +79,15 @@ export function sparkline(points: readonly { time: number; value: number }[]): s
     return numbers.map((number) => Math.round(((number - low) / (high - low || 1)) * (steps - 1)));
   };
   const width = Math.min(SPARKLINE_WIDTH, points.length);
-  const heights = scale(points.map(({ value }) => value), BARS.length);
+  const heights = scale(
+    points.map(({ value }) => value),
+    BARS.length,
+  );
   const columns: string[] = Array(width).fill('·');
-  scale(points.map(({ time }) => time), width).forEach((column, index) => {
+  scale(
+    points.map(({ time }) => time),
+    width,
+  ).forEach((column, index) => {
     columns[column] = BARS.charAt(heights[index] ?? 0);
   });
   return columns.join('');
@@ -79,8 +97,12 @@ function iocLines({ pod: { data: pod }, argocd: { data: app }, pod_logs: { data:
   const logLines = typeof logs === 'string' ? logs.split('\n') : (logs ?? []).map(({ line }) => line);
   const readiness = pod?.ready ? 'ready' : 'not ready';
   return [
-    pod && `Pod ${pod.name} on ${pod.node ?? 'no node'}: ${pod.phase}, ${readiness}, ${pod.restart_count} restarts`,
+    pod &&
+      `Pod ${pod.name} on ${pod.node ?? 'no node'}: ${pod.phase}, ${readiness}, ${pod.restart_count} restarts`,
     app && `Application ${app.name}: ${app.sync_status}, ${app.health_status}`,
-    ...logLines.filter(Boolean).slice(-LOG_LINES).map((line) => `Log: ${oneLine(line)}`),
+    ...logLines
+      .filter(Boolean)
+      .slice(-LOG_LINES)
+      .map((line) => `Log: ${oneLine(line)}`),
   ].filter((line) => line !== null);
 }

@@ -14,7 +14,9 @@ const EXIT_OF_CODE: Record<string, number> = {
 
 /** Prints the failure, and returns its exit code. */
 export function reportFailure(error: unknown, asJson: boolean): number {
-  const isUnreachable = [ConnectionError, AuthenticationError, TimeoutError].some((kind) => error instanceof kind);
+  const isUnreachable = [ConnectionError, AuthenticationError, TimeoutError].some(
+    (kind) => error instanceof kind,
+  );
   const { code, details } =
     error instanceof ToolError || error instanceof ArgusError
       ? error

@@ -54,7 +54,9 @@ clientCommand('report', 'print the shift report')
   .option('--post', 'also post it to the logbook')
   .option('--logbook <name>', 'the logbook to post to')
   .option('-y, --yes', 'post without asking')
-  .action(async (_flags, command) => (await import('./commands/report.js')).report(command.optsWithGlobals()));
+  .action(async (_flags, command) =>
+    (await import('./commands/report.js')).report(command.optsWithGlobals()),
+  );
 
 clientCommand('call [tool] [key=value...]', 'run any tool, or list the tools')
   .option('-y, --yes', 'carry out a write without asking')

@@ -5,23 +5,33 @@ import { pipeline } from 'node:stream/promises';
 import { ArgusError, systemCodeOf } from '../core/errors.js';
 
 export function assertFree(path: string): void {
-  if (existsSync(path)) throw new ArgusError('file_exists', `${path} exists. Choose another name, or add --force.`);
+  if (existsSync(path))
+    throw new ArgusError('file_exists', `${path} exists. Choose another name, or add --force.`);
 }
 
 /** The file appears whole or not at all, and replaces another only if `mayReplace`. */
-export async function writeNewFile(path: string, content: AsyncIterable<string | Buffer>, mayReplace: boolean): Promise<void> {
+export async function writeNewFile(
+  path: string,
+  content: AsyncIterable<string | Buffer>,
+  mayReplace: boolean,
+): Promise<void> {
   const partial = `${path}.${randomUUID().slice(0, 8)}.part`;
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
   process.once('SIGINT', interrupt);
   try {
-    await pipeline(content, createWriteStream(partial, { flags: 'wx', flush: true }), { signal: interruption.signal });
+    await pipeline(content, createWriteStream(partial, { flags: 'wx', flush: true }), {
+      signal: interruption.signal,
+    });
     // Unlike a rename, a link fails if the name was taken in the meantime.
     await (mayReplace ? rename(partial, path) : link(partial, path));
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     if (!mayReplace) assertFree(path);
-    throw new ArgusError('file_error', `${path} cannot be written (${systemCodeOf(error)}). Check its folder.`);
+    throw new ArgusError(
+      'file_error',
+      `${path} cannot be written (${systemCodeOf(error)}). Check its folder.`,
+    );
   } finally {
     process.off('SIGINT', interrupt);
     await rm(partial, { force: true });

@@ -43,7 +43,9 @@ export async function runningServer(options: LocateOptions): Promise<Route | und
   const url = new URL(address);
   url.pathname = url.pathname.replace(/(\/mcp|\/sse)?\/?$/, '/mcp');
   // This machine's keys go to this machine's server, and to no other.
-  const [configuredKey] = apiKeysOf({ ARGUS_API_KEYS: ARGUS_API_KEYS.split(',').map((entry) => entry.trim()) });
+  const [configuredKey] = apiKeysOf({
+    ARGUS_API_KEYS: ARGUS_API_KEYS.split(',').map((entry) => entry.trim()),
+  });
   const key = options.key ?? (running?.url === url.href ? (running.key ?? configuredKey?.key) : undefined);
   const headers = {
     'x-argus-confirm-writes': 'true',

@@ -51,7 +51,12 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
       connection.id,
     );
   const consentOf = (tool: Tool, { requestId, signal }: Extra, { wantsConfirmation }: Identity): Consent =>
-    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, { server, requestId, signal, wantsConfirmation: wantsConfirmation || connection.wantsConfirmation === true });
+    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, {
+      server,
+      requestId,
+      signal,
+      wantsConfirmation: wantsConfirmation || connection.wantsConfirmation === true,
+    });
 
   server.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {
     const identity = identityOf(extra);

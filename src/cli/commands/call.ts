@@ -12,7 +12,8 @@ const JOB_POLL_SECONDS = 30;
 export function call(toolName: string | undefined, pairs: string[], flags: ClientFlags): Promise<void> {
   return withClient(flags, async (client) => {
     const tools = await client.tools();
-    if (toolName === undefined) return flags.json ? printJson(tools) : printAnswer(tools.map(usageOf).join('\n'));
+    if (toolName === undefined)
+      return flags.json ? printJson(tools) : printAnswer(tools.map(usageOf).join('\n'));
     const tool = tools.find(({ name }) => name === toolName);
     const { result } = await client.callUntyped(toolName, argumentsOf(pairs, tool));
     const isWrite = tool?.annotations?.readOnlyHint === false;
@@ -54,7 +55,10 @@ async function followJob(client: ArgusClient, first: Result, flags: ClientFlags)
   let result = first;
   while (result.state === 'running' && typeof result.job_id === 'string') {
     progressFor(flags)(`Job ${result.job_id} is still running.`);
-    ({ result } = await client.callUntyped('job_status', { job_id: result.job_id, wait_s: JOB_POLL_SECONDS }));
+    ({ result } = await client.callUntyped('job_status', {
+      job_id: result.job_id,
+      wait_s: JOB_POLL_SECONDS,
+    }));
   }
   return result;
 }

@@ -46,15 +46,19 @@ function launchCommand({ demo }: ConfigFlags): { command: string; args: string[]
 async function forLibreChat(flags: ConfigFlags): Promise<string> {
   const settings = parseSettings(await readEnvironment());
   const address = flags.url ?? `http://127.0.0.1:${settings.ARGUS_SSE_PORT}`;
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) throw invalid('Give --url like http://argus:8000.');
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address))
+    throw invalid('Give --url like http://argus:8000.');
   const url = new URL('/mcp', address);
-  const needsKey = settings.ARGUS_AUTH !== 'none' && (settings.ARGUS_API_KEYS.length > 0 || !isLoopback(url.hostname));
+  const needsKey =
+    settings.ARGUS_AUTH !== 'none' && (settings.ARGUS_API_KEYS.length > 0 || !isLoopback(url.hostname));
   printProgress('Add this to librechat.yaml, and run: argus --transport http');
   if (needsKey) printProgress("Set ARGUS_API_KEY in LibreChat's environment to a key from ARGUS_API_KEYS.");
   const { stringify } = await import('yaml');
   const { INSTRUCTIONS } = await import('../../server/instructions.js');
   return stringify({
-    mcpSettings: { allowedAddresses: [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`] },
+    mcpSettings: {
+      allowedAddresses: [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`],
+    },
     mcpServers: {
       argus: {
         type: 'streamable-http',

@@ -4,6 +4,7 @@ import { type ClientFlags, withClient } from '../connection.js';
 import { EXIT } from '../exit.js';
 import { printAnswer, printJson } from '../output.js';
 
+type Summary = Pick<Status, 'ok' | 'checks' | 'writes'>;
 type Check = Status['checks'][number];
 
 const MARKS: Record<Check['status'], string> = { ok: 'ok  ', failed: 'FAIL', unconfigured: '-   ' };
@@ -13,22 +14,33 @@ export async function doctor(flags: ClientFlags): Promise<void> {
   try {
     await withClient(flags, async (client) => {
       const status = await client.status();
-      show({ ...status, checks: [{ name: 'Settings', status: 'ok', detail: 'all valid' }, ...status.checks] }, flags);
+      show(
+        { ...status, checks: [{ name: 'Settings', status: 'ok', detail: 'all valid' }, ...status.checks] },
+        flags,
+      );
     });
   } catch (error) {
     // No server starts on bad settings, and they are exactly what this command is asked about.
     if (!(error instanceof ArgusError) || error.code !== 'invalid_settings') throw error;
-    const checks = error.message.split('\n').map((detail): Check => ({ name: 'Settings', status: 'failed', detail }));
+    const checks = error.message
+      .split('\n')
+      .map((detail): Check => ({ name: 'Settings', status: 'failed', detail }));
     show({ ok: false, checks, writes: { possible: false, detail: 'the server does not start' } }, flags);
   }
 }
 
-function show(status: Pick<Status, 'ok' | 'checks' | 'writes'>, { json }: ClientFlags): void {
+function show(status: Summary, { json }: ClientFlags): void {
   if (!status.ok) process.exitCode = EXIT.failed;
-  if (json) return printJson(status);
+  if (json) printJson(status);
+  else printChecks(status);
+}
+
+function printChecks(status: Summary): void {
   for (const check of status.checks) {
     const detail = check.status === 'unconfigured' ? `unconfigured. ${check.detail}` : check.detail;
     printAnswer(`${MARKS[check.status]} ${check.name.padEnd(NAME_WIDTH)} ${detail}`);
   }
-  printAnswer(`\nWrites are ${status.writes.possible ? 'possible' : 'not possible'}: ${status.writes.detail}.`);
+  printAnswer(
+    `\nWrites are ${status.writes.possible ? 'possible' : 'not possible'}: ${status.writes.detail}.`,
+  );
 }

@@ -35,7 +35,8 @@ export function exportHistory(pvs: string[], flags: ExportFlags): Promise<void> 
   const window = { start: toIso(start), end: toIso(end) };
 
   return withClient(flags, async (client) => {
-    const content = format === '.png' ? plot(client, pvs, window) : csv(client, pvs, window, progressFor(flags));
+    const content =
+      format === '.png' ? plot(client, pvs, window) : csv(client, pvs, window, progressFor(flags));
     if (out === undefined) return pipeline(content, process.stdout, { end: false });
     await writeNewFile(out, content, force);
     if (flags.json) printJson({ status: 'success', file: out, pvs, ...window });
@@ -49,7 +50,12 @@ async function* plot(client: ArgusClient, pvs: string[], window: Window): AsyncG
   yield png;
 }
 
-async function* csv(client: ArgusClient, pvs: string[], window: Window, progress: (message: string) => void): AsyncGenerator<string> {
+async function* csv(
+  client: ArgusClient,
+  pvs: string[],
+  window: Window,
+  progress: (message: string) => void,
+): AsyncGenerator<string> {
   let rows: unknown[][] = [COLUMNS];
   for (const pv of pvs) {
     let count = 0;
@@ -59,7 +65,8 @@ async function* csv(client: ArgusClient, pvs: string[], window: Window, progress
         rows.push([time, pv, typeof value === 'object' ? JSON.stringify(value) : value, severity, status]);
       }
       if (rows.length > 0) yield `${Papa.unparse(rows, { escapeFormulae: FORMULA })}\r\n`;
-      for (const gap of page.gaps ?? []) progress(`${pv}: not recorded from ${gap.start} to ${gap.end ?? 'now'}.`);
+      for (const gap of page.gaps ?? [])
+        progress(`${pv}: not recorded from ${gap.start} to ${gap.end ?? 'now'}.`);
       count += page.points.length;
       start = page.next_start;
       if (count === 0 && page.note) progress(`${pv}: ${page.note}`);

@@ -11,12 +11,15 @@ interface ReportFlags extends ClientFlags {
 
 export function report(flags: ReportFlags): Promise<void> {
   const { start, end, post, logbook, json } = flags;
-  if (Boolean(post) !== Boolean(logbook)) throw invalid('To post the report, give both --post and --logbook <name>.');
+  if (Boolean(post) !== Boolean(logbook))
+    throw invalid('To post the report, give both --post and --logbook <name>.');
   return withClient(flags, async (client) => {
     const shift = await client.call('shift_report', { start, end });
     const { title, text } = shift;
     if (!json) printAnswer(`${title}\n\n${text}`);
-    const entry = logbook ? await client.call('create_logbook_entry', { title, text, logbooks: [logbook] }) : undefined;
+    const entry = logbook
+      ? await client.call('create_logbook_entry', { title, text, logbooks: [logbook] })
+      : undefined;
     if (entry) progressFor(flags)(`Posted to ${logbook} as entry ${entry.id}.`);
     if (json) printJson({ ...shift, entry });
   });
