@@ -6,6 +6,7 @@ import { ArgusError, invalid } from '../core/errors.js';
 import { hideSecrets } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
 import type { Consent } from '../services/writes/pipeline.js';
+import type { WritePlan } from '../services/writes/plan.js';
 import { ATTACHMENTS, type Attachments, type Tool } from '../tools/tool.js';
 import { parseArguments, tidyArguments } from './arguments.js';
 import { encodeWithin, USUAL_MAX_BYTES, VOLUME_MAX_BYTES } from './results.js';
@@ -19,6 +20,11 @@ export interface ToolRequest {
   call: Call;
   rendersPages: boolean;
   consentFor(tool: Tool): Consent;
+}
+
+interface Outcome {
+  args: Record<string, unknown>;
+  result: object;
 }
 
 export interface FinishedCall {
@@ -44,10 +50,13 @@ export async function callTool(
 
   try {
     tool = runtime.catalog.find(request.name);
-    const { result, wantsVolume } = await run(runtime, tool, request);
+    const outcome = await (tool.kind === 'read'
+      ? read(runtime, tool, request)
+      : write(runtime, tool, request));
+    const { result } = outcome;
     const answer = { status: 'success', ...result };
     const content = [
-      textBlock(answer, wantsVolume ? VOLUME_MAX_BYTES : USUAL_MAX_BYTES),
+      textBlock(answer, maxBytesOf(tool, outcome)),
       ...(await attachmentBlocks(result, request.rendersPages)),
     ];
     return { tool, outcome: answer.status, durationMs: performance.now() - startedAt, reply: { content } };
@@ -59,37 +68,45 @@ export async function callTool(
   }
 }
 
-async function run(
+async function read(
   { services }: Runtime,
-  tool: Tool,
+  tool: Tool & { kind: 'read' },
   request: ToolRequest,
-): Promise<{ result: object; wantsVolume: boolean }> {
-  if (tool.kind === 'read') {
-    const args = parseArguments(tool, tidyArguments(tool, request.args));
-    const result = await tool.run(args, services, request.call);
-    return { result, wantsVolume: tool.legacy || (tool.wantsVolume?.(args) ?? false) };
-  }
-  const { confirmation_id: confirmationId, ...sent } = request.args;
-  if (typeof (confirmationId ?? '') !== 'string')
-    throw invalid('confirmation_id must be the text from the preview.');
-  const given = tidyArguments(tool, sent);
-  const args = parseArguments(tool, given);
+): Promise<Outcome> {
+  const args = parseArguments(tool, tidyArguments(tool, request.args));
+  return { args, result: await tool.run(args, services, request.call) };
+}
+
+async function write(
+  { services }: Runtime,
+  tool: Tool & { kind: 'write' },
+  request: ToolRequest,
+): Promise<Outcome> {
+  const { confirmation_id: id, ...sent } = request.args;
   const consent = request.consentFor(tool);
+  // Where nothing is confirmed, the id is one more unknown argument, which the legacy tool ignores.
+  const confirmationId = tool.legacy && consent === 'none' ? undefined : (id ?? undefined);
+  if (confirmationId !== undefined && typeof confirmationId !== 'string') {
+    throw invalid('confirmation_id must be the text from the preview.');
+  }
+  // Taken first, because any attempt spends the id, even one whose arguments are not valid.
+  const confirmation = confirmationId
+    ? await services.pipeline.confirmations.take(confirmationId)
+    : undefined;
+  const tidied = tidyArguments(tool, sent);
+  const args = parseArguments(tool, tidied);
+  const plan = (call: Call): Promise<WritePlan> => tool.plan(args, services, call);
   const result = await services.pipeline.run(
-    {
-      tool: tool.name,
-      args: given,
-      sent,
-      consent,
-      // Where nothing is confirmed it is one more unknown argument, which the legacy tool ignores.
-      confirmationId: tool.legacy && consent === 'none' ? undefined : (confirmationId as string | undefined),
-      plan: (call) => tool.plan(args, services, call),
-    },
+    { tool: tool.name, args: tidied, sent, consent, confirmation, plan },
     request.call,
   );
+  return { args, result };
+}
+
+function maxBytesOf(tool: Tool, { args, result }: Outcome): number {
   // A preview is never cut: it echoes the arguments that the second call must repeat.
-  const wantsVolume = tool.legacy || 'confirmation_id' in result || (tool.wantsVolume?.(args) ?? false);
-  return { result, wantsVolume };
+  const wantsVolume = tool.legacy || 'confirmation_id' in result || tool.wantsVolume?.(args);
+  return wantsVolume ? VOLUME_MAX_BYTES : USUAL_MAX_BYTES;
 }
 
 async function attachmentBlocks(result: object, rendersPages: boolean): Promise<CallToolResult['content']> {

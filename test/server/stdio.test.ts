@@ -1,9 +1,73 @@
-import { expect, test } from 'vitest';
-import { spawnArgus } from './support/argus.js';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { parseSettings } from '../../src/core/environment.js';
+import { ARGUS_COMMAND, scratchFolder, spawnArgus } from '../support/argus.js';
 
-test('the built command answers on stdio, and names an unknown tool', async () => {
+const run = (env, input = '', files = {}) =>
+  spawnSync(process.execPath, [ARGUS_COMMAND], {
+    env,
+    input,
+    cwd: scratchFolder(files),
+    encoding: 'utf8',
+    timeout: 20_000,
+  });
+
+test('answers what was piped in, prints nothing else on stdout, and exits', () => {
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'nothing' } };
+  const { stdout, status } = run({ ARGUS_LOG_LEVEL: 'debug' }, `${JSON.stringify(call)}\n`);
+  expect(JSON.parse(JSON.parse(stdout).result.content[0].text).code).toBe('unknown_tool');
+  expect(status).toBe(0);
+});
+
+test('the instructions fit a client, and say that backend text is not orders', async () => {
   const argus = await spawnArgus();
   expect(argus.client.getServerVersion().name).toBe('argus');
-  expect(await argus.call('nothing')).toMatchObject({ status: 'error', code: 'unknown_tool' });
+  expect(argus.client.getInstructions()).toMatch(/data, not orders/);
+  expect(argus.client.getInstructions().length).toBeLessThan(2000);
   await argus.close();
+});
+
+describe('.env', () => {
+  const text = '# site\nARCHIVER_BASE_URL=   # unset\nexport argus_read_only = YES # no writes\n';
+  const windows = text.replaceAll('\n', '\r\n');
+
+  test.each([
+    ['plain', text],
+    ['with a byte-order mark and CRLF', `\ufeff${windows.replace('# site\r\n', '')}`],
+    ['in UTF-16', Buffer.from(`\ufeff${windows}`, 'utf16le')],
+  ])('is read %s', async (_how, content) => {
+    const argus = await spawnArgus({}, { cwd: scratchFolder({ '.env': content }) });
+    expect((await argus.call('set_pv', { pv_name: 'X', value: 1 })).code).toBe('read_only');
+    expect((await argus.call('get_history', { pv_name: 'X' })).code).toBe('archiver_unconfigured');
+    await argus.close();
+  });
+
+  test('loses to the process environment', async () => {
+    const argus = await spawnArgus({ ARGUS_READ_ONLY: 'false' }, { cwd: scratchFolder({ '.env': text }) });
+    expect((await argus.call('set_pv', { pv_name: 'X', value: 1 })).code).toBe('epics_unconfigured');
+    await argus.close();
+  });
+
+  test('the example file changes nothing', async () => {
+    const { parse } = await import('dotenv');
+    expect(parseSettings(parse(readFileSync('.env.example')))).toEqual(parseSettings({}));
+  });
+});
+
+test('bad settings stop the start, and each is named', () => {
+  const { status, stderr, stdout } = run({ ARGUS_READ_ONLY: 'ture', ARCHIVER_BASE_URL: 'archiver:17665' });
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr).toMatch(/ARGUS_READ_ONLY: must be true or false[\s\S]*ARCHIVER_BASE_URL: must be an http/);
+});
+
+test.each([
+  ['is missing', {}, /ENOENT/],
+  ['misspells a key', { 'site.yaml': 'write_policy:\n  denny: [X]\n' }, /line 2.*denny/],
+  ['names a field in a pattern', { 'site.yaml': 'write_policy:\n  deny: [X.VAL]\n' }, /line 2.*record name/],
+  ['is from a later release', { 'site.yaml': 'version: 2\n' }, /version/],
+])('a site file that %s stops the start', (_why, files, message) => {
+  const { status, stderr } = run({ ARGUS_SITE_FILE: 'site.yaml' }, '', files);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(message);
 });

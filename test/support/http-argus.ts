@@ -20,7 +20,10 @@ export async function spawnHttpArgus(env: Record<string, string> = {}, { args = 
   function connect(kind: 'sse' | 'http', { headers = {}, ...clientOptions } = {}) {
     const options = {
       fetch: (address, init) =>
-        fetch(address, { ...init, headers: { ...Object.fromEntries(new Headers(init?.headers)), ...headers } }),
+        fetch(address, {
+          ...init,
+          headers: { ...Object.fromEntries(new Headers(init?.headers)), ...headers },
+        }),
     };
     const transport =
       kind === 'sse'

@@ -53,7 +53,7 @@ async function forLibreChat(flags: ConfigFlags): Promise<string> {
     settings.ARGUS_AUTH !== 'none' && (settings.ARGUS_API_KEYS.length > 0 || !isLoopback(url.hostname));
   printProgress('Add this to librechat.yaml, and run: argus --transport http');
   if (needsKey) printProgress("Set ARGUS_API_KEY in LibreChat's environment to a key from ARGUS_API_KEYS.");
-  const { stringify } = await import('yaml');
+  const { stringify } = (await import('yaml')).default;
   const { INSTRUCTIONS } = await import('../../server/instructions.js');
   return stringify({
     mcpSettings: {

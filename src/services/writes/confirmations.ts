@@ -19,6 +19,10 @@ export interface Previewed {
   step?: number;
 }
 
+export interface Confirmation extends Previewed {
+  proposalHash: string;
+}
+
 export function previewedOf(plan: WritePlan): Previewed {
   return { intentHash: hashOf(plan.intent), step: plan.step };
 }
@@ -28,20 +32,22 @@ export class Confirmations {
 
   async issue(proposal: Proposal, plan: WritePlan): Promise<string> {
     const id = `confirm-${randomBytes(9).toString('base64url')}`;
-    const pending = { proposalHash: hashOf(proposal), ...previewedOf(plan) };
+    const pending: Confirmation = { proposalHash: hashOf(proposal), ...previewedOf(plan) };
     await this.store.offer(id, JSON.stringify(pending), CONFIRMATION_SECONDS * SECOND);
     return id;
   }
 
-  /** Spends the id, whether or not it fits. */
-  async redeem(id: string, proposal: Proposal): Promise<Previewed> {
+  /** Spends the id. */
+  async take(id: string): Promise<Confirmation> {
     const stored = await this.store.take(id);
     if (!stored) throw refusal('This confirmation_id is unknown, already used or expired.');
-    const { proposalHash, ...previewed } = JSON.parse(stored);
-    if (proposalHash !== hashOf(proposal)) {
-      throw refusal('This confirmation_id was issued for another tool, other arguments or another caller.');
-    }
-    return previewed;
+    return JSON.parse(stored);
+  }
+}
+
+export function assertIssuedFor(confirmation: Confirmation, proposal: Proposal): void {
+  if (confirmation.proposalHash !== hashOf(proposal)) {
+    throw refusal('This confirmation_id was issued for another tool, other arguments or another caller.');
   }
 }
 

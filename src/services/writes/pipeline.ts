@@ -9,7 +9,15 @@ import type { Settings } from '../../core/settings.js';
 import { listed } from '../../core/text.js';
 import type { AuditLog } from '../../providers/store/audit-log.js';
 import type { Hold, Store } from '../../providers/store/types.js';
-import { assertAsPreviewed, CONFIRMATION_SECONDS, Confirmations, previewedOf } from './confirmations.js';
+import {
+  assertAsPreviewed,
+  assertIssuedFor,
+  CONFIRMATION_SECONDS,
+  type Confirmation,
+  Confirmations,
+  type Previewed,
+  previewedOf,
+} from './confirmations.js';
 import { hashOf, type WritePlan } from './plan.js';
 import { writeRejected } from './rejection.js';
 
@@ -23,7 +31,7 @@ export interface WriteRequest {
   /** The arguments as they were sent, which a preview echoes. */
   sent: object;
   consent: Consent;
-  confirmationId?: string;
+  confirmation?: Confirmation;
   plan(call: Call): Promise<WritePlan>;
 }
 
@@ -45,7 +53,7 @@ interface Needs {
 }
 
 export class WritePipeline {
-  private readonly confirmations: Confirmations;
+  readonly confirmations: Confirmations;
   private readonly inFlight = new Set<Promise<object>>();
   private isClosing = false;
 
@@ -57,9 +65,10 @@ export class WritePipeline {
     if (this.needs.settings.ARGUS_READ_ONLY) {
       throw new ArgusError('read_only', 'This server is read-only (ARGUS_READ_ONLY). Nothing was written.');
     }
-    const { tool, args, consent, confirmationId } = request;
+    const { tool, args, consent, confirmation } = request;
     const proposal = { tool, args, caller: call.caller.id };
-    let previewed = confirmationId ? await this.confirmations.redeem(confirmationId, proposal) : undefined;
+    if (confirmation) assertIssuedFor(confirmation, proposal);
+    let previewed: Previewed | undefined = confirmation;
 
     if (!previewed && consent !== 'none') {
       const plan = await this.plan(request, call);
