@@ -39,7 +39,7 @@ export async function withClient(
     return routeTo(runtime);
   };
   // A reader that has gone, such as `head`, is no failure.
-  process.stdout.on('error', () => {});
+  process.stdout.on('error', () => process.exit());
   try {
     const client = isSimulated
       ? await ArgusClient.over(await startHere(), options)

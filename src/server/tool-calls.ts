@@ -82,6 +82,8 @@ async function write(
   tool: Tool & { kind: 'write' },
   request: ToolRequest,
 ): Promise<Outcome> {
+  // Said before any complaint about the arguments, which would only invite another try.
+  services.pipeline.assertWritable();
   const { confirmation_id: id, ...sent } = request.args;
   const consent = request.consentFor(tool);
   // Where nothing is confirmed, the id is one more unknown argument, which the legacy tool ignores.

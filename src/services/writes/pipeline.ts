@@ -61,10 +61,13 @@ export class WritePipeline {
     this.confirmations = new Confirmations(needs.store);
   }
 
+  assertWritable(): void {
+    if (!this.needs.settings.ARGUS_READ_ONLY) return;
+    throw new ArgusError('read_only', 'This server is read-only (ARGUS_READ_ONLY). Nothing was written.');
+  }
+
   async run(request: WriteRequest, call: Call): Promise<object> {
-    if (this.needs.settings.ARGUS_READ_ONLY) {
-      throw new ArgusError('read_only', 'This server is read-only (ARGUS_READ_ONLY). Nothing was written.');
-    }
+    this.assertWritable();
     const { tool, args, consent, confirmation } = request;
     const proposal = { tool, args, caller: call.caller.id };
     if (confirmation) assertIssuedFor(confirmation, proposal);
