@@ -13,10 +13,15 @@ import { spawnHttpArgus } from '../support/http-argus.js';
 let facility;
 beforeAll(async () => {
   const now = Date.now();
-  const many = Array.from({ length: 60_000 }, (_, index) => ({ time: now - 3e6 + index * 10, value: -index / 7 }));
+  const many = Array.from({ length: 60_000 }, (_, index) => ({
+    time: now - 3e6 + index * 10,
+    value: -index / 7,
+  }));
   facility = await startFacility({
     iocs: [{ name: 'ps', records: { SP: 1, RB: 2 } }],
-    archiver: { pvs: { MANY: { samples: many }, NOTE: { samples: [{ time: now - 60_000, value: '=SUM(A1), "x"' }] } } },
+    archiver: {
+      pvs: { MANY: { samples: many }, NOTE: { samples: [{ time: now - 60_000, value: '=SUM(A1), "x"' }] } },
+    },
     olog: { logbooks: ['Operations'] },
   });
 });
@@ -35,17 +40,34 @@ describe('demo', () => {
   test('says that it is simulated, and touches no configured backend', async () => {
     const { requestCount } = facility.archiver.service;
     const { searches } = facility.iocs.ioc('ps').counts;
-    const cwd = scratchFolder({ '.env': Object.entries(facility.env).map((pair) => pair.join('=')).join('\n') });
-    const { code, stdout } = await argus('demo', { cwd, env: { ...facility.env, HTTP_PROXY: facility.archiver.service.url } });
+    const cwd = scratchFolder({
+      '.env': Object.entries(facility.env)
+        .map((pair) => pair.join('='))
+        .join('\n'),
+    });
+    const { code, stdout } = await argus('demo', {
+      cwd,
+      env: { ...facility.env, HTTP_PROXY: facility.archiver.service.url },
+    });
     expect(code).toBe(0);
     expect(stdout).toMatch(/^QF12: \w+ \(simulated beamline\)[\s\S]*interlock[\s\S]*[▁-█]{5}/);
-    expect([facility.archiver.service.requestCount, facility.iocs.ioc('ps').counts.searches]).toEqual([requestCount, searches]);
+    expect([facility.archiver.service.requestCount, facility.iocs.ioc('ps').counts.searches]).toEqual([
+      requestCount,
+      searches,
+    ]);
   });
 
   test('shows a chosen fault, and lists the choices for a wrong one', async () => {
     const shown = await argus('diagnose QF12 --demo --fault node_down --json -q --check');
-    expect([shown.code, shown.stderr, JSON.parse(shown.stdout).findings[0].cause]).toEqual([5, '', 'node_down']);
-    expect(await argus('demo --fault gremlins')).toMatchObject({ code: 2, stderr: expect.stringContaining('link_down') });
+    expect([shown.code, shown.stderr, JSON.parse(shown.stdout).findings[0].cause]).toEqual([
+      5,
+      '',
+      'node_down',
+    ]);
+    expect(await argus('demo --fault gremlins')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('link_down'),
+    });
   });
 });
 
@@ -78,7 +100,10 @@ describe('doctor', () => {
 describe('call', () => {
   test('reads, with lists and exit codes', async () => {
     const read = await argus('call get_pv pv_names=RB,RB');
-    expect([JSON.parse(read.stdout).values, read.stderr]).toEqual([{ RB: 2 }, 'Using an in-process server.\n']);
+    expect([JSON.parse(read.stdout).values, read.stderr]).toEqual([
+      { RB: 2 },
+      'Using an in-process server.\n',
+    ]);
     expect((await argus('call list_iocs')).code).toBe(1);
     expect((await argus('call get_pv pv=RB')).code).toBe(2);
     expect((await argus('call get_pv pv_name=RB --url http://127.0.0.1:1')).code).toBe(3);
@@ -86,7 +111,11 @@ describe('call', () => {
 
   test('declines a write with no terminal, unless --yes is given', async () => {
     const declined = await argus('call set_pv pv_name=SP value=7');
-    expect(declined).toMatchObject({ code: 4, stdout: '', stderr: expect.stringContaining('Set SP from 1 to 7') });
+    expect(declined).toMatchObject({
+      code: 4,
+      stdout: '',
+      stderr: expect.stringContaining('Set SP from 1 to 7'),
+    });
     expect(facility.iocs.get('SP')).toBe(1);
     expect((await argus('call set_pv pv_name=SP value=7 --yes')).code).toBe(0);
     expect(facility.iocs.get('SP')).toBe(7);
@@ -96,9 +125,14 @@ describe('call', () => {
     const server = await spawnHttpArgus({ ...facility.env, ARGUS_API_KEYS: 'the-api-key' });
     onTestFinished(() => server.stop());
     const env = { ARGUS_STATE_DIR: server.stateFolder };
-    const { stdout, stderr } = await argus('call get_pv pv_name=RB', { env: { ...env, ARGUS_API_KEYS: 'the-api-key' } });
+    const { stdout, stderr } = await argus('call get_pv pv_name=RB', {
+      env: { ...env, ARGUS_API_KEYS: 'the-api-key' },
+    });
     expect([JSON.parse(stdout).value, stderr]).toEqual([2, `Using the server at ${server.url}.\n`]);
-    expect(await argus('call get_pv pv_name=RB', { env })).toMatchObject({ code: 3, stderr: expect.stringContaining('401') });
+    expect(await argus('call get_pv pv_name=RB', { env })).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('401'),
+    });
     await server.stop();
     expect((await argus('call get_pv pv_name=RB', { env })).stderr).toContain('in-process');
   });
@@ -108,7 +142,10 @@ describe('export', () => {
   test('writes every sample exactly, and text as text', async () => {
     const cwd = scratchFolder();
     expect((await argus('export MANY NOTE -o history.csv', { cwd })).code).toBe(0);
-    const { data } = Papa.parse(readFileSync(join(cwd, 'history.csv'), 'utf8'), { header: true, skipEmptyLines: true });
+    const { data } = Papa.parse(readFileSync(join(cwd, 'history.csv'), 'utf8'), {
+      header: true,
+      skipEmptyLines: true,
+    });
     expect(data).toHaveLength(60_001);
     expect(data.slice(0, -1).every(({ value }, index) => Math.abs(value) === index / 7)).toBe(true);
     expect(data.at(-1)).toMatchObject({ pv: 'NOTE', value: '\'=SUM(A1), "x"', severity: 'NO_ALARM' });
@@ -136,22 +173,32 @@ test('report prints the shift, and posts it once confirmed', async () => {
   const posts = () => facility.olog.service.requests.filter(({ method }) => method === 'PUT').length;
   expect((await argus('report --post --logbook Operations')).code).toBe(4);
   expect(posts()).toBe(0);
-  expect(await argus('report --post --logbook Operations --yes')).toMatchObject({ code: 0, stdout: expect.stringMatching(/shift/i) });
+  expect(await argus('report --post --logbook Operations --yes')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/shift/i),
+  });
   expect(posts()).toBe(1);
 });
 
 describe('config', () => {
   test.each([
     ['claude', (text) => JSON.parse(text).mcpServers.argus],
-    ['codex', (text) => {
-      const values = Object.fromEntries([...text.matchAll(/^(\w+) = (.*)$/gm)].map(([, key, value]) => [key, JSON.parse(value)]));
-      return { ...values, env: { ARGUS_CONFIRM_WRITES: values.ARGUS_CONFIRM_WRITES } };
-    }],
+    [
+      'codex',
+      (text) => {
+        const values = Object.fromEntries(
+          [...text.matchAll(/^(\w+) = (.*)$/gm)].map(([, key, value]) => [key, JSON.parse(value)]),
+        );
+        return { ...values, env: { ARGUS_CONFIRM_WRITES: values.ARGUS_CONFIRM_WRITES } };
+      },
+    ],
   ])('for %s works as printed, from another folder', async (client, read) => {
     const cwd = scratchFolder({ '.env': `EPICS_CA_ADDR_LIST=${facility.env.EPICS_CA_ADDR_LIST}` });
     const launch = read((await argus(`config ${client}`, { cwd, env: {} })).stdout);
     expect(launch.env).toEqual({ ARGUS_CONFIRM_WRITES: 'ask' });
-    const started = await connectClient(new StdioClientTransport({ ...launch, cwd: scratchFolder(), stderr: 'ignore' }));
+    const started = await connectClient(
+      new StdioClientTransport({ ...launch, cwd: scratchFolder(), stderr: 'ignore' }),
+    );
     expect((await started.call('get_pv', { pv_name: 'RB' })).value).toBe(2);
     await started.close();
   });
@@ -163,7 +210,10 @@ describe('config', () => {
     const { stdout } = await argus(`config librechat --url ${server.origin}`, { env });
     expect(stdout).not.toContain('the-api-key');
     const { mcpSettings, mcpServers } = parse(stdout.replace(/\$\{ARGUS_API_KEY\}/, 'the-api-key'));
-    expect([mcpSettings.allowedAddresses, mcpServers.argus.url]).toEqual([[new URL(server.url).host], server.url]);
+    expect([mcpSettings.allowedAddresses, mcpServers.argus.url]).toEqual([
+      [new URL(server.url).host],
+      server.url,
+    ]);
     const chat = await server.connect('http', { headers: mcpServers.argus.headers });
     expect((await chat.call('set_pv', { pv_name: 'SP', value: 3 })).status).toBe('confirmation_required');
     await chat.close();

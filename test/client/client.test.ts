@@ -1,5 +1,11 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { AuthenticationError, ConnectionError, connect, TimeoutError, ToolError } from '../../src/client/index.js';
+import {
+  AuthenticationError,
+  ConnectionError,
+  connect,
+  TimeoutError,
+  ToolError,
+} from '../../src/client/index.js';
 import { startFacility } from '../../src/simulator/index.js';
 import { scratchFolder } from '../support/argus.js';
 import { spawnHttpArgus } from '../support/http-argus.js';
@@ -28,20 +34,30 @@ describe.each([
     await expect(write()).rejects.toMatchObject({ name: 'ToolError', code: 'confirmation_declined' });
     await expect(write({ onConfirm: () => 'no' })).rejects.toThrow(ToolError);
     expect(facility.iocs.get('SP')).toBe(1);
-    expect(await write({ onConfirm: ({ action }) => action === 'Set SP from 1 to 2' })).toMatchObject({ readback: 2 });
+    expect(await write({ onConfirm: ({ action }) => action === 'Set SP from 1 to 2' })).toMatchObject({
+      readback: 2,
+    });
   });
 
   test('streams progress, and times out on silence', async () => {
     const argus = await open();
     const messages = [];
-    await argus.call('watch_pv', { pv_names: ['SP'], duration_s: 2 }, { onProgress: (message) => messages.push(message) });
+    await argus.call(
+      'watch_pv',
+      { pv_names: ['SP'], duration_s: 2 },
+      { onProgress: (message) => messages.push(message) },
+    );
     expect(messages.length).toBeGreaterThan(0);
-    await expect(argus.call('get_pv', { pv_name: 'NOBODY' }, { timeoutMs: 50 })).rejects.toThrow(TimeoutError);
+    await expect(argus.call('get_pv', { pv_name: 'NOBODY' }, { timeoutMs: 50 })).rejects.toThrow(
+      TimeoutError,
+    );
   });
 });
 
 test('failures to connect have their own types', async () => {
   await expect(connect({ url: server.url, key: 'wrong' })).rejects.toThrow(AuthenticationError);
   await expect(connect({ url: 'http://127.0.0.1:1' })).rejects.toThrow(ConnectionError);
-  await expect(connect({ spawn: { env: { ARGUS_READ_ONLY: 'perhaps' } } })).rejects.toThrow(/ARGUS_READ_ONLY: must be/);
+  await expect(connect({ spawn: { env: { ARGUS_READ_ONLY: 'perhaps' } } })).rejects.toThrow(
+    /ARGUS_READ_ONLY: must be/,
+  );
 });

@@ -12,7 +12,9 @@ const checkout = process.cwd();
 // What `npm run` adds would let the checkout's own programs stand in for missing ones.
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_|^NODE_ENV$/.test(name))),
-  PATH: process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules')).join(':'),
+  PATH: process.env.PATH.split(':')
+    .filter((folder) => !folder.includes('node_modules'))
+    .join(':'),
   ARGUS_STATE_DIR: scratchFolder(),
 };
 const shell = (command, cwd) => execSync(command, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
@@ -40,7 +42,9 @@ test("the packed package runs the demo and the docs' examples, with its types", 
   shell(`npm install ${clone}/argus-mcp-*.tgz`, project);
   expect(shell('npx --no-install argus demo', project)).toContain('interlock');
 
-  const commands = blocksOf('docs/clients.md', 'sh').flatMap((block) => block.match(/^argus .*--demo.*/gm) ?? []);
+  const commands = blocksOf('docs/clients.md', 'sh').flatMap(
+    (block) => block.match(/^argus .*--demo.*/gm) ?? [],
+  );
   expect(commands.length).toBeGreaterThan(4);
   for (const command of commands) expect(shell(`npx --no-install ${command}`, project), command).not.toBe('');
 
@@ -53,7 +57,10 @@ test("the packed package runs the demo and the docs' examples, with its types", 
   writeFileSync(join(project, 'example.ts'), example);
   writeFileSync(join(project, 'misuse.ts'), [example, ...misuses].join('\n// @ts-expect-error\n'));
   const types = `--typeRoots ${clone}/node_modules/@types --types node`;
-  shell(`${clone}/node_modules/.bin/tsc --strict --skipLibCheck --module nodenext ${types} example.ts misuse.ts`, project);
+  shell(
+    `${clone}/node_modules/.bin/tsc --strict --skipLibCheck --module nodenext ${types} example.ts misuse.ts`,
+    project,
+  );
   expect(shell('node example.js', project)).toMatch(/interlock/i);
 });
 
@@ -78,11 +85,18 @@ test("the Dockerfile's steps give a server that runs on stdio", async () => {
     const from = words[0] === '--from=build' ? words.shift() && stages[0] : context;
     const target = words.pop();
     for (const source of words.map((word) => word.replace('/app/', ''))) {
-      cpSync(join(from, source), join(stages.at(-1), target === './' ? source : target), { recursive: true, verbatimSymlinks: true });
+      cpSync(join(from, source), join(stages.at(-1), target === './' ? source : target), {
+        recursive: true,
+        verbatimSymlinks: true,
+      });
     }
   }
   expect([stages.length, user]).toEqual([2, '1000:1000']);
-  const report = await diagnoseThrough({ command: command[0], args: [...command.slice(1), '--demo'], cwd: stages[1] });
+  const report = await diagnoseThrough({
+    command: command[0],
+    args: [...command.slice(1), '--demo'],
+    cwd: stages[1],
+  });
   expect(report.findings[0].cause).toBe('interlock');
 });
 

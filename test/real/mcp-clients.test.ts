@@ -35,8 +35,17 @@ asyncio.run(main(*sys.argv[1:]))
 `;
 
 test.each(['stdio', 'sse', 'http'])('the Python client diagnoses a device over %s', async (kind) => {
-  const target = { stdio: [process.execPath, ARGUS_COMMAND, '--demo'], sse: [`${server.origin}/sse`], http: [server.url] };
-  const { stdout } = await run(installed('epics', 'bin', 'python'), ['-c', PYTHON_CLIENT, kind, ...target[kind]]);
+  const target = {
+    stdio: [process.execPath, ARGUS_COMMAND, '--demo'],
+    sse: [`${server.origin}/sse`],
+    http: [server.url],
+  };
+  const { stdout } = await run(installed('epics', 'bin', 'python'), [
+    '-c',
+    PYTHON_CLIENT,
+    kind,
+    ...target[kind],
+  ]);
   expect(JSON.parse(stdout).findings[0].cause).toBe('interlock');
 });
 
@@ -52,6 +61,8 @@ test.each([
   'dns-rebinding-protection',
 ])('conformance: %s', async (scenario) => {
   const suite = `${process.cwd()}/node_modules/.bin/conformance`;
-  const { stdout } = await run(suite, ['server', '--url', server.url, '--scenario', scenario], { cwd: scratchFolder() });
+  const { stdout } = await run(suite, ['server', '--url', server.url, '--scenario', scenario], {
+    cwd: scratchFolder(),
+  });
   expect(stdout).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed/);
 });

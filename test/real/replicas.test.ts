@@ -20,15 +20,23 @@ on_abort:
 let port, valkey, facility, servers, first, second;
 const url = () => `redis://127.0.0.1:${port}`;
 const startValkey = () =>
-  startProgram(installed('servers', 'bin', 'valkey-server'), ['--bind', '127.0.0.1', '--port', `${port}`, '--save', ''], {
-    ready: /Ready to accept/,
-  });
+  startProgram(
+    installed('servers', 'bin', 'valkey-server'),
+    ['--bind', '127.0.0.1', '--port', `${port}`, '--save', ''],
+    {
+      ready: /Ready to accept/,
+    },
+  );
 
 beforeAll(async () => {
   port = await freePort();
   valkey = await startValkey();
   facility = await startFacility({ iocs: [{ name: 'ps', records: { SP: 0, RAMPED: 0, ABORTED: 0 } }] });
-  const env = { ...facility.env, ARGUS_REDIS_URL: url(), ARGUS_PROCEDURES_PATH: scratchFolder({ 'slow_ramp.yaml': PROCEDURE }) };
+  const env = {
+    ...facility.env,
+    ARGUS_REDIS_URL: url(),
+    ARGUS_PROCEDURES_PATH: scratchFolder({ 'slow_ramp.yaml': PROCEDURE }),
+  };
   servers = await Promise.all([spawnHttpArgus(env), spawnHttpArgus(env)]);
   const headers = { 'x-argus-confirm-writes': 'true', 'x-librechat-user-id': 'operator' };
   [first, second] = await Promise.all(servers.map((server) => server.connect('http', { headers })));
@@ -67,17 +75,23 @@ describe.each([
     const store = open();
     for (const id of ['2026-02', '2026-03', '2026-01']) await store.save('things', id, `"${id}"`);
     expect(await store.ids('things', 2)).toEqual(['2026-03', '2026-02']);
-    expect([await store.load('things', '2026-01'), await store.load('things', '../x')]).toEqual(['"2026-01"', undefined]);
+    expect([await store.load('things', '2026-01'), await store.load('things', '../x')]).toEqual([
+      '"2026-01"',
+      undefined,
+    ]);
   });
 });
 
 test('a preview on one is confirmed on the other, once under a race', async () => {
   const write = { pv_name: 'SP', value: 5 };
-  const confirm = async (replica, { confirmation_id }) => replica.call('set_pv', { ...write, confirmation_id });
+  const confirm = async (replica, { confirmation_id }) =>
+    replica.call('set_pv', { ...write, confirmation_id });
   expect((await confirm(second, await first.call('set_pv', write))).verified).toBe(true);
 
   const preview = await first.call('set_pv', write);
-  const answers = await Promise.all(Array.from({ length: 20 }, (_, index) => confirm(index % 2 ? first : second, preview)));
+  const answers = await Promise.all(
+    Array.from({ length: 20 }, (_, index) => confirm(index % 2 ? first : second, preview)),
+  );
   expect(answers.filter(({ verified }) => verified)).toHaveLength(1);
   expect(facility.iocs.ioc('ps').puts).toHaveLength(2);
 });

@@ -56,7 +56,14 @@ const PYTHON_TOOLS = {
 const ALWAYS_CONFIRMED = ['apply_magnet_set', 'remove_leftover_ioc', 'restore_saverestore_snapshot'];
 const CONFIRMED = [
   ...ALWAYS_CONFIRMED,
-  ...['set_pv', 'set_pv_value', 'restart_ioc', 'execute_procedure', 'create_logbook_entry', 'update_logbook_entry'],
+  ...[
+    'set_pv',
+    'set_pv_value',
+    'restart_ioc',
+    'execute_procedure',
+    'create_logbook_entry',
+    'update_logbook_entry',
+  ],
   ...['create_saverestore_configuration', 'take_saverestore_snapshot', 'create_magnet_set', 'archive_pvs'],
 ].sort();
 
@@ -64,7 +71,11 @@ const CONFIRMED = [
 const EPICS_ONLY = { EPICS_CA_ADDR_LIST: '127.0.0.1:1' };
 const EVERYTHING = {
   ...EPICS_ONLY,
-  ...Object.fromEntries(Object.keys(SETTING_SCHEMAS).flatMap((name) => (/(?<!REDIS)_URL$/.test(name) ? [[name, 'http://127.0.0.1:1']] : []))),
+  ...Object.fromEntries(
+    Object.keys(SETTING_SCHEMAS).flatMap((name) =>
+      /(?<!REDIS)_URL$/.test(name) ? [[name, 'http://127.0.0.1:1']] : [],
+    ),
+  ),
   KUBECONFIG: 'kubeconfig',
   KNOWLEDGE_HUB_TOKEN: 'token',
   GIT_DEFAULT_REPOS: 'http://127.0.0.1:1/site/beamline.git',
@@ -77,7 +88,8 @@ async function start(env, options = {}) {
   onTestFinished(argus.close);
   return { ...argus, tools: (await argus.client.listTools()).tools };
 }
-const twoStep = (tools) => tools.flatMap(({ name, inputSchema }) => (inputSchema.properties.confirmation_id ? name : [])).sort();
+const twoStep = (tools) =>
+  tools.flatMap(({ name, inputSchema }) => (inputSchema.properties.confirmation_id ? name : [])).sort();
 
 test("has the Python server's 41 tools, takes their arguments, and requires no more", async () => {
   const { tools } = await start(EVERYTHING);
@@ -85,7 +97,9 @@ test("has the Python server's 41 tools, takes their arguments, and requires no m
   for (const [name, text] of Object.entries(PYTHON_TOOLS)) {
     const { properties, required = [] } = tools.find((tool) => tool.name === name).inputSchema;
     const theirs = text.split(' ').filter(Boolean);
-    expect(Object.keys(properties), name).toEqual(expect.arrayContaining(theirs.map((one) => one.replace('*', ''))));
+    expect(Object.keys(properties), name).toEqual(
+      expect.arrayContaining(theirs.map((one) => one.replace('*', ''))),
+    );
     expect(theirs, name).toEqual(expect.arrayContaining(required.map((one) => `${one}*`)));
   }
 });
@@ -95,9 +109,17 @@ test('the legacy schemas are exact', async () => {
   const schemaOf = (name) => tools.find((tool) => tool.name === name).inputSchema;
   const pv_name = { type: 'string', description: 'The name of the PV variable provided by the user.' };
   const pv_value = { type: 'string', description: 'The new PV value provided by the user.' };
-  expect(schemaOf('get_pv_value')).toEqual({ type: 'object', properties: { pv_name }, required: ['pv_name'] });
+  expect(schemaOf('get_pv_value')).toEqual({
+    type: 'object',
+    properties: { pv_name },
+    required: ['pv_name'],
+  });
   expect(schemaOf('get_pv_info')).toEqual(schemaOf('get_pv_value'));
-  expect(schemaOf('set_pv_value')).toEqual({ type: 'object', properties: { pv_name, pv_value }, required: ['pv_name', 'pv_value'] });
+  expect(schemaOf('set_pv_value')).toEqual({
+    type: 'object',
+    properties: { pv_name, pv_value },
+    required: ['pv_name', 'pv_value'],
+  });
 });
 
 test.each([
@@ -114,7 +136,9 @@ test('every schema is flat and every tool is annotated', async () => {
   const { tools } = await start(EVERYTHING);
   expect(tools).toHaveLength(TOOLS.length);
   for (const { name, inputSchema, annotations, description } of tools) {
-    expect(JSON.stringify(inputSchema), name).not.toMatch(/"(\$schema|\$ref|anyOf|oneOf|allOf|const|exclusive\w+)"|"type":\[/);
+    expect(JSON.stringify(inputSchema), name).not.toMatch(
+      /"(\$schema|\$ref|anyOf|oneOf|allOf|const|exclusive\w+)"|"type":\[/,
+    );
     expect(annotations.readOnlyHint, name).toBe(![...CONFIRMED, 'cancel_job'].includes(name));
     expect(description.length, name).toBeGreaterThan(40);
   }
@@ -124,12 +148,21 @@ test('a specialist tool is unlisted without its backend, and says so if called',
   const argus = await start(EPICS_ONLY);
   expect(argus.tools.map(({ name }) => name)).not.toContain('plot_pv_history');
   const answer = await argus.raw('plot_pv_history', { pvs: ['X'] });
-  expect(answer).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('archiver_unconfigured') }] });
+  expect(answer).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('archiver_unconfigured') }],
+  });
 });
 
 test('ARGUS_TOOLSETS narrows the list', async () => {
   const argus = await start({ ...EVERYTHING, ARGUS_TOOLSETS: 'PVs' });
-  expect(argus.tools.map(({ name }) => name)).toEqual(['get_pv', 'set_pv', 'get_pv_info', 'get_pv_value', 'set_pv_value']);
+  expect(argus.tools.map(({ name }) => name)).toEqual([
+    'get_pv',
+    'set_pv',
+    'get_pv_info',
+    'get_pv_value',
+    'set_pv_value',
+  ]);
   expect((await argus.call('list_iocs')).message).toContain('Add "cluster" to ARGUS_TOOLSETS');
   await expect(startArgus({ ARGUS_TOOLSETS: 'pv' })).rejects.toThrow('Choose from pvs');
 });
@@ -140,19 +173,27 @@ describe('no write tool can bypass the pipeline', () => {
     expect(twoStep((await start(EVERYTHING, CONFIRMING)).tools)).toEqual(CONFIRMED);
   });
 
-  test.each(TOOLS.filter(({ kind }) => kind === 'write').map(({ name }) => name))('read-only mode removes and refuses %s', async (name) => {
-    const argus = await start({ ...EVERYTHING, ARGUS_READ_ONLY: 'true' });
-    expect(argus.tools.map((tool) => tool.name)).not.toContain(name);
-    expect((await argus.call(name)).code).toBe('read_only');
-  });
+  test.each(TOOLS.filter(({ kind }) => kind === 'write').map(({ name }) => name))(
+    'read-only mode removes and refuses %s',
+    async (name) => {
+      const argus = await start({ ...EVERYTHING, ARGUS_READ_ONLY: 'true' });
+      expect(argus.tools.map((tool) => tool.name)).not.toContain(name);
+      expect((await argus.call(name)).code).toBe('read_only');
+    },
+  );
 
   test('a backend takes no change without a permit from the pipeline', async () => {
     const service = await serveHttp(() => ({}));
     const connections = new HttpConnections({});
     onTestFinished(() => Promise.all([service.close(), connections.close()]));
-    const rest = new RestClient(connections, { backend: { code: 'x', label: 'X', setting: 'X' }, baseUrl: service.url });
+    const rest = new RestClient(connections, {
+      backend: { code: 'x', label: 'X', setting: 'X' },
+      baseUrl: service.url,
+    });
     for (const permit of [undefined, { id: 'home-made', record: async () => {} }]) {
-      await expect(rest.send({ method: 'PUT', path: '/', permit })).rejects.toThrow('outside the write pipeline');
+      await expect(rest.send({ method: 'PUT', path: '/', permit })).rejects.toThrow(
+        'outside the write pipeline',
+      );
     }
     expect(service.requestCount).toBe(0);
   });

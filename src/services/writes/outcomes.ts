@@ -48,7 +48,7 @@ function judge(
       `Outcome unknown: ${sent} was sent to ${name}, but ${reason}. Read it before trying again.`,
     ];
   }
-  if (put.state !== 'completed') {
+  if (put.state !== 'completed' && !write.interrupts) {
     return [
       'in_progress',
       `${sent} was sent to ${name} and is still in progress (it reads ${held}). Follow it with watch_pv.`,

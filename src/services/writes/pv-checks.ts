@@ -24,6 +24,8 @@ export interface CheckedWrite extends TypedValue {
   /** The real name behind any prefix, field or alias. Jobs hold PVs by it. */
   record: string;
   isValueField: boolean;
+  /** A motor's stop field, whose put must not wait behind the move that it is to end. */
+  interrupts: boolean;
   previous: PvDescription;
   /** How far the value moves; undefined for text and enums. */
   step?: number;
@@ -105,6 +107,7 @@ function checkOne(
     name: request.name,
     record,
     isValueField: address.field === 'VAL',
+    interrupts: isStop && address.field !== 'VAL',
     previous: pv,
     step: typeof typed.value === 'string' || Number.isNaN(step) ? undefined : step,
     targets: isStop ? [] : [record],

@@ -53,7 +53,7 @@ export class PvWrites {
     const sent = await Promise.all(
       writes.map(async (write) => ({
         write,
-        put: await epics.put(pinned(write), write.wire, permit, waitMs),
+        put: await epics.put(pinned(write), write.wire, permit, write.interrupts ? 0 : waitMs),
       })),
     );
     const asText = writes.some(({ value, previous }) => typeof value === 'string' && previous.isArray);
