@@ -13,6 +13,7 @@ const NOT_BUNDLED = [
   'redis',
   'undici',
   'unpdf',
+  'write-file-atomic',
 ];
 
 // Bundled CommonJS dependencies call `require`, which an ES module lacks.

@@ -29,7 +29,8 @@ rbac:
   create: true
   # Where the IOCs run; the first is the default namespace. Default: the release's own.
   namespaces: []
-  # Where the Argo CD applications are. Empty grants nothing, as when ARGOCD_SERVER_URL is set.
+  # Read Argo CD applications, in its namespace and the IOCs'. Not needed with ARGOCD_SERVER_URL.
+  readApplications: true
   argocdNamespace: argocd
   # Read nodes, which exist outside any namespace. Without it, a lost node cannot be named as the cause.
   readNodes: true

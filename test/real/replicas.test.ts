@@ -9,12 +9,11 @@ import { freePort, installed, startProgram } from './support/programs.js';
 
 const PROCEDURE = `
 version: 1
-name: slow_ramp
 description: Ramps slowly.
 steps:
-  - ramp: { pv: RAMPED, to: 100, step: 1, interval_s: 0.2 }
+  - { do: ramp, pv: RAMPED, to: 100, step: 1, interval_s: 0.2 }
 on_abort:
-  - set: { pv: ABORTED, value: 1 }
+  - { do: set, pv: ABORTED, value: 1 }
 `;
 
 let port, valkey, facility, servers, first, second;

@@ -3,7 +3,11 @@
 - { apiGroups: [""], resources: [pods/log], verbs: [get] }
 - { apiGroups: [""], resources: [events, configmaps], verbs: [list] }
 - { apiGroups: [apps], resources: [statefulsets, deployments], verbs: [get, list] }
+{{- if .readApplications }}
+- { apiGroups: [argoproj.io], resources: [applications], verbs: [get, list] }
+{{- end }}
 {{- if .restart }}
+- { apiGroups: [apps], resources: [replicasets, daemonsets], verbs: [get] }
 - { apiGroups: [""], resources: [pods], verbs: [delete] }
 {{- end }}
 {{- if .removeLeftovers }}
@@ -22,7 +26,7 @@ metadata: {{- include "argus.metadata" . | nindent 2 }}
 {{- range .Values.rbac.namespaces | default (list .Release.Namespace) }}
 {{- include "argus.role" (dict "root" $ "purpose" "iocs" "namespace" . "rules" (include "argus.iocRules" $.Values.rbac)) }}
 {{- end }}
-{{- with .Values.rbac.argocdNamespace }}
+{{- with and .Values.rbac.readApplications .Values.rbac.argocdNamespace }}
 {{- $rules := "- { apiGroups: [argoproj.io], resources: [applications], verbs: [get, list] }" }}
 {{- include "argus.role" (dict "root" $ "purpose" "applications" "namespace" . "rules" $rules) }}
 {{- end }}
