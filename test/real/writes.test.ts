@@ -106,7 +106,7 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
     ['TABLE', [40_000], '32767'],
     ['POINTS', [1e39], '3.4e38'],
     ['LOCKED', 2, 'access'],
-    ['DISABLED', 2, 'refused'],
+    ['DISABLED', 2, 'DISP'],
     ['SP.{"dbnd":{"abs":1}}', 1, 'filter'],
     ...['DRVH', 'HIHI', 'HHSV', 'DISV', 'SIMM', 'OUT', 'FLNK', 'ASG', 'SCAN'].map((field) => [
       `SP.${field}`,

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import Papa from 'papaparse';
 import type { ArgusClient } from '../../client/argus-client.js';
 import type { ToolResult } from '../../client/types.js';
-import { invalid } from '../../core/errors.js';
+import { ArgusError, invalid } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { HOUR, parseWindow, toIso } from '../../core/time.js';
 import { type ClientFlags, progressFor, withClient } from '../connection.js';
@@ -61,6 +61,10 @@ async function* csv(
     let count = 0;
     for (let start: string | undefined = window.start; start !== undefined; rows = []) {
       const page: RawPage = await readPage(client, pv, start, window.end);
+      // An empty file would hide a misspelt name.
+      if (page.mode === 'empty' && page.archiving === 'not_archived') {
+        throw new ArgusError('pv_not_found', `${pv}: ${page.note}`);
+      }
       for (const [time, value, severity, status] of page.points) {
         rows.push([time, pv, typeof value === 'object' ? JSON.stringify(value) : value, severity, status]);
       }

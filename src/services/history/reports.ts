@@ -3,7 +3,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { invalid } from '../../core/errors.js';
 import { HOUR, MINUTE, parseTime, parseWindow, type TimeWindow, toIso } from '../../core/time.js';
-import type { ArchivedSample } from '../../providers/archiver/types.js';
+import type { ArchivedSample, ArchivingStatus } from '../../providers/archiver/types.js';
 import type { Severity } from '../../providers/epics/types.js';
 import type { Archive } from './archive.js';
 import { describeGap, explainEmpty } from './explanations.js';
@@ -62,6 +62,7 @@ export interface RawPage extends Span {
   units: string | null;
   mode: 'raw' | 'empty';
   note: string;
+  archiving: ArchivingStatus['state'];
   page_size: number;
   point_count: number;
   /** The `start` of the next page, to be sent with the same `end`. Absent on the last page. */
@@ -179,6 +180,7 @@ export class HistoryReports {
       mode: samples.length > 0 ? 'raw' : 'empty',
       note: samples.length > 0 ? more : explainEmpty(events).note,
       ...spanOf(window),
+      archiving: events.archiving.state,
       page_size: pageSize,
       point_count: samples.length,
       next_start: nextStart,

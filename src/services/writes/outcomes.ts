@@ -48,7 +48,8 @@ function judge(
       `Outcome unknown: ${sent} was sent to ${name}, but ${reason}. Read it before trying again.`,
     ];
   }
-  if (put.state !== 'completed' && !write.interrupts) {
+  // A plain put to a field, such as a motor's stop, has no completion to wait for.
+  if (put.state === 'in_progress' || (put.state === 'sent' && write.isValueField)) {
     return [
       'in_progress',
       `${sent} was sent to ${name} and is still in progress (it reads ${held}). Follow it with watch_pv.`,

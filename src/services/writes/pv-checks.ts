@@ -90,12 +90,13 @@ async function describeAll(
 function checkOne(
   request: PvWriteRequest,
   pv: PvDescription,
-  { record, shape }: RecordFacts,
+  { record, shape, blocked }: RecordFacts,
   { epics, policy, call }: { epics: Epics; policy: WritePolicy; call: Call },
 ): CheckedWrite {
   if (pv.writable === false) {
     throw new Rejection("no write access: the IOC's access security lets this host and user only read it.");
   }
+  if (blocked) throw new Rejection(blocked);
   const address = parsePvAddress(request.name);
   const typed = toTypedValue(request.value, shape, (text) => epics.encodeText(text));
   const numbers = numbersOf(typed.wire);

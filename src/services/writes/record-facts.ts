@@ -21,6 +21,8 @@ export interface RecordFacts {
   /** The real name behind an alias. For a server that has no records, the name as given. */
   record: string;
   shape: ValueShape;
+  /** Why the record takes no put. Over pvAccess the IOC would report success, or hang the record. */
+  blocked?: string;
 }
 
 export class RecordReader {
@@ -30,13 +32,13 @@ export class RecordReader {
   ) {}
 
   async facts(pvs: readonly PvDescription[]): Promise<RecordFacts[]> {
-    const identities = await this.fields(pvs, () => ['NAME', 'RTYP']);
+    const identities = await this.fields(pvs, () => ['NAME', 'RTYP', 'DISP']);
     const sizes = await this.fields(pvs, (pv, index) => furtherFields(pv, identities[index] ?? {}));
     return pvs.map((pv, index) => {
       const fields = { ...identities[index], ...sizes[index] };
       const realName = mayBeCut(fields.NAME) ? fields.NAME$ : fields.NAME;
       const record = typeof realName === 'string' && realName ? realName : parsePvAddress(pv.name).record;
-      return { record, shape: shapeOf(pv, fields) };
+      return { record, shape: shapeOf(pv, fields), blocked: whyBlocked(pv, fields) };
     });
   }
 
@@ -79,6 +81,13 @@ export class RecordReader {
     });
     return found;
   }
+}
+
+function whyBlocked(pv: PvDescription, { RTYP, DISP = 0 }: Fields): string | undefined {
+  const { field } = parsePvAddress(pv.name);
+  if (Number(DISP) !== 0 && field !== 'DISP')
+    return 'its DISP field is set, so the IOC takes no writes to it.';
+  return RTYP === 'sel' && field === 'VAL' ? 'the value of a sel record can only be read.' : undefined;
 }
 
 function mayBeCut(text: PvValue | undefined): boolean {
