@@ -25,6 +25,7 @@ interface Row {
   /** `state:`, `config:` or `command:`, and then the path in the alarm tree. */
   config: string;
   message_time: string;
+  time?: string | null;
   severity?: string | null;
   current_severity?: string | null;
   message?: string | null;
@@ -37,6 +38,7 @@ const pageReply = z.lazy(() => {
   const row = z.object({
     config: z.string(),
     message_time: z.iso.datetime({ offset: true }),
+    time: text,
     severity: text,
     current_severity: text,
     message: text,
@@ -106,6 +108,7 @@ function changeOf(row: Row): AlarmChange | undefined {
   return {
     ...where,
     change: stateChange(row.severity, row.current_severity),
+    raisedAt: Date.parse(row.time ?? '') || undefined,
     severity: row.severity.replace(/_ACK$/, ''),
     currentSeverity: row.current_severity ?? undefined,
     message: row.message ?? undefined,

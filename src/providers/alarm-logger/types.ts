@@ -11,6 +11,8 @@ export const ALARM_LOGGER: Backend = {
 export interface AlarmChange {
   /** When the alarm server published it. */
   time: number;
+  /** The alarm state's own timestamp, which can be much older. */
+  raisedAt?: number;
   pv: string;
   /** `latched`: the PV is normal again, but its alarm awaits acknowledgement. */
   change: 'alarm' | 'latched' | 'acknowledged' | 'cleared' | 'disabled';

@@ -14,6 +14,11 @@ export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
+/** `wholeName` for any of many names, in one pattern. */
+export function anyWholeName(names: readonly string[]): RegExp {
+  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${names.map(escapeRegExp).join('|')})(?![\\p{L}\\p{N}])`, 'iu');
+}
+
 /** Without the quotes, wildcards and punctuation that people put around them. */
 function wordsOf({ words }: LogbookQuery): string[] {
   if (words === undefined) return [];
@@ -45,7 +50,7 @@ function withoutLongerForms(names: readonly string[]): string[] {
 
 export function matcherOf(query: LogbookQuery): (entry: LogbookEntry) => boolean {
   const { tag, logbook, start, end } = query;
-  const names = query.names?.map(wholeName);
+  const mention = query.names && anyWholeName(query.names);
   const words = wordsOf(query).map(wordPattern);
   const isIn = (wanted: string | undefined, held: string[]): boolean =>
     wanted === undefined || held.some((name) => sameName(name, wanted));
@@ -58,7 +63,7 @@ export function matcherOf(query: LogbookQuery): (entry: LogbookEntry) => boolean
       isIn(tag, entry.tags) &&
       isIn(logbook, entry.logbooks) &&
       words.every((word) => word.test(content)) &&
-      (names?.some((name) => name.test(content)) ?? true)
+      (mention?.test(content) ?? true)
     );
   };
 }

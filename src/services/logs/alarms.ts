@@ -1,18 +1,17 @@
 // A device's past alarms: what the alarm system recorded, and what people tagged as one.
 import type { ReadOptions } from '../../core/call.js';
 import { configured, failureOf, messageOf } from '../../core/errors.js';
-import { wholeName } from '../../core/text.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
 import {
   ALARM_LOGGER,
   type AlarmChange,
   type AlarmLogger,
-  type AlarmSearch,
 } from '../../providers/alarm-logger/types.js';
-import type { Device, Devices } from '../devices/types.js';
+import type { Devices } from '../devices/types.js';
 import { listedDevice, writtenNames } from '../logbook/device-names.js';
 import { presentMatches } from '../logbook/entries.js';
 import type { Logbook } from '../logbook/types.js';
+import { pvFilterOf } from './pv-filter.js';
 import type { AlarmHistory, AlarmRecord } from './types.js';
 
 const MAX_TAGGED_ENTRIES = 20;
@@ -23,36 +22,13 @@ interface Needs {
   devices: Devices;
 }
 
-type AlarmFilter = Pick<AlarmSearch, 'containing' | 'accepts'>;
-
-/** Picks the alarms of these devices, including those on PVs of theirs that no directory lists. */
-export function alarmFilterOf(devices: readonly Device[]): AlarmFilter {
-  const pvs = new Set(devices.flatMap((device) => device.pvs.map(({ name }) => name)));
-  const prefixes = new Set(devices.flatMap(({ prefix }) => prefix ?? []));
-  const hasPrefix = (pv: string): boolean =>
-    [...pv.matchAll(/:/g)].some(({ index }) => prefixes.has(pv.slice(0, index)));
-  return { containing: commonStart([...prefixes, ...pvs]), accepts: (pv) => pvs.has(pv) || hasPrefix(pv) };
-}
-
-export function alarmFilterByName(name: string): AlarmFilter {
-  const pattern = wholeName(name);
-  // The logger minds the case, and a name with small letters may just have been typed so.
-  return { containing: name === name.toUpperCase() ? name : undefined, accepts: (pv) => pattern.test(pv) };
-}
-
-function commonStart([first = '', ...others]: string[]): string | undefined {
-  let common = first;
-  for (const name of others) while (!name.startsWith(common)) common = common.slice(0, -1);
-  return common || undefined;
-}
-
 export async function alarmHistory(
   needs: Needs,
   { name, window, limit }: { name: string; window: TimeWindow; limit: number },
   read: ReadOptions,
 ): Promise<AlarmHistory> {
   const device = await listedDevice(needs.devices, name, read);
-  const filter = device?.pvs.length ? alarmFilterOf([device]) : alarmFilterByName(device?.name ?? name);
+  const filter = pvFilterOf(device?.name ?? name, device ? [device] : []);
   const names = [name, ...(device ? writtenNames(device) : [])];
   const fromLogger = async (): ReturnType<AlarmLogger['changes']> =>
     configured(needs.alarmLogger, ALARM_LOGGER).changes({ ...filter, window, enough: limit }, read);
@@ -88,6 +64,7 @@ export async function alarmHistory(
   };
 }
 
-function present({ time, pv, change, severity, currentSeverity, message, value }: AlarmChange): AlarmRecord {
-  return { time: toIso(time), pv, change, severity, current_severity: currentSeverity, message, value };
+function present({ time, raisedAt, currentSeverity, ...alarm }: AlarmChange): AlarmRecord {
+  const since = raisedAt === undefined || raisedAt === time ? undefined : toIso(raisedAt);
+  return { time: toIso(time), ...alarm, current_severity: currentSeverity, since };
 }

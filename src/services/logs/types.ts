@@ -49,8 +49,9 @@ export interface IndexedLogs {
   note?: string;
 }
 
-export interface AlarmRecord extends Omit<AlarmChange, 'time' | 'currentSeverity'> {
+export interface AlarmRecord extends Omit<AlarmChange, 'time' | 'raisedAt' | 'currentSeverity'> {
   time: string;
+  since?: string;
   current_severity?: string;
 }
 
