@@ -4,7 +4,9 @@ import { controlRoom, minutesAgo } from './support.js';
 
 const longAgo = minutesAgo(5000);
 const resting = (value) => ({ value, timestamp: longAgo });
-const series = (...samples) => ({ samples: samples.map(([time, value, rest]) => ({ time, value, ...rest })) });
+const series = (...samples) => ({
+  samples: samples.map(([time, value, rest]) => ({ time, value, ...rest })),
+});
 const tripped = { severity: 'MAJOR', status: 'STATE' };
 const kinds = (result) => result.timeline.map(({ kind }) => kind);
 
@@ -27,7 +29,12 @@ function night() {
         records: {
           'SR:QF12:CURRENT_SP': { value: 14, timestamp: minutesAgo(31) },
           'SR:QF12:CURRENT_RB': { value: 0, timestamp: 'advancing' },
-          'SR:QF12:STATE_RB': { value: 'FAULT', choices: ['ON', 'FAULT'], timestamp: 'advancing', ...tripped },
+          'SR:QF12:STATE_RB': {
+            value: 'FAULT',
+            choices: ['ON', 'FAULT'],
+            timestamp: 'advancing',
+            ...tripped,
+          },
         },
       },
       { name: 'linac', records: { 'SR:QF1:CURRENT_SP': resting(5), 'SR:QF1:CURRENT_RB': resting(5) } },
@@ -61,7 +68,11 @@ function night() {
           host: 'github',
           name: 'controls/beamline',
           commits: [
-            { message: 'Raise limit\n\nWhy', time: minutesAgo(125), files: { 'deploy/values.yaml': 'epicsConfiguration: {iocs: []}' } },
+            {
+              message: 'Raise limit\n\nWhy',
+              time: minutesAgo(125),
+              files: { 'deploy/values.yaml': 'epicsConfiguration: {iocs: []}' },
+            },
           ],
         },
       ],
@@ -114,7 +125,10 @@ describe('what_changed', () => {
       { source: 'epics', kind: 'setpoint' },
       { source: 'alarm_logger', kind: 'alarm' },
     ]);
-    expect(result.not_checked).toEqual([expect.stringMatching(/^archived/), expect.stringMatching(/^logbook/)]);
+    expect(result.not_checked).toEqual([
+      expect.stringMatching(/^archived/),
+      expect.stringMatching(/^logbook/),
+    ]);
   });
 
   test('with nothing configured, it does not claim that nothing changed', async () => {
@@ -152,19 +166,26 @@ describe('what_changed', () => {
 
   test('on a large machine requests are bounded, and a flood hides no rare event', async () => {
     const devices = Array.from({ length: 1000 }, (_, index) => `Q${index}`);
-    const channels = devices.flatMap((name, index) => channelsOf(`ioc${index % 20}`, name, 'RING', ['CURRENT_SP']));
+    const channels = devices.flatMap((name, index) =>
+      channelsOf(`ioc${index % 20}`, name, 'RING', ['CURRENT_SP']),
+    );
     const records = Object.fromEntries(channels.map(({ name }) => [name, resting(1)]));
     records['SR:Q999:CURRENT_SP'] = { value: 2, timestamp: minutesAgo(3) };
     const { argus, archiver, kubernetes } = await controlRoom({
       channelFinder: { channels },
       iocs: [{ name: 'all', records }],
       archiver: { pvs: { 'SR:Q999:CURRENT_SP': series([longAgo, 1], [minutesAgo(3), 2]) } },
-      alarmLogger: { alarms: devices.map((_, index) => ({ pv: 'SR:FLOW', at: minutesAgo(60) + index * SECOND })) },
+      alarmLogger: {
+        alarms: devices.map((_, index) => ({ pv: 'SR:FLOW', at: minutesAgo(60) + index * SECOND })),
+      },
       kubernetes: { iocs: [{ name: 'ioc7', pod: { startedAt: minutesAgo(2) } }] },
     });
     const raw = await argus.raw('what_changed', { timeout_s: 20 });
     const result = JSON.parse(raw.content[0].text);
-    expect(result.timeline.slice(-2)).toMatchObject([{ source: 'archiver', kind: 'setpoint' }, { kind: 'restart' }]);
+    expect(result.timeline.slice(-2)).toMatchObject([
+      { source: 'archiver', kind: 'setpoint' },
+      { kind: 'restart' },
+    ]);
     expect(result.truncated).toMatch(/^Left out: \d+ events \(\d+ alarm\)\. [^.]+\.$/);
     expect(result.not_checked.join()).toMatch(/200 of 1000 PVs/);
     expect(archiver.service.requestCount).toBeLessThan(450);

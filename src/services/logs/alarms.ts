@@ -2,11 +2,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import { configured, failureOf, messageOf } from '../../core/errors.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
-import {
-  ALARM_LOGGER,
-  type AlarmChange,
-  type AlarmLogger,
-} from '../../providers/alarm-logger/types.js';
+import { ALARM_LOGGER, type AlarmChange, type AlarmLogger } from '../../providers/alarm-logger/types.js';
 import type { Devices } from '../devices/types.js';
 import { listedDevice, writtenNames } from '../logbook/device-names.js';
 import { presentMatches } from '../logbook/entries.js';

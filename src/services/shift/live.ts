@@ -32,9 +32,14 @@ interface Stamped extends WatchedPv {
   reading: PvReading & { timestamp: number };
 }
 
-export async function lookLive(needs: Needs, devices: readonly Device[], inquiry: Inquiry): Promise<LiveLook> {
+export async function lookLive(
+  needs: Needs,
+  devices: readonly Device[],
+  inquiry: Inquiry,
+): Promise<LiveLook> {
   const chosen = choosePvs(devices, inquiry);
-  const look = chosen.length > 0 && (await inquiry.ask('live PVs', 'EPICS', () => readLive(needs, chosen, inquiry)));
+  const look =
+    chosen.length > 0 && (await inquiry.ask('live PVs', 'EPICS', () => readLive(needs, chosen, inquiry)));
   return look || { pvs: chosen, offsets: new Map() };
 }
 
@@ -46,7 +51,9 @@ function choosePvs(devices: readonly Device[], inquiry: Inquiry): WatchedPv[] {
     ({ recordType = '' }) => !ARRAY_RECORDS.has(recordType),
   );
   const isSmall = scalars.length <= MAX_PVS_OF_ANY_ROLE;
-  const chosen = scalars.filter((pv) => isSmall || pv.isPrimary || pv.role !== 'other').slice(0, MAX_LIVE_PVS);
+  const chosen = scalars
+    .filter((pv) => isSmall || pv.isPrimary || pv.role !== 'other')
+    .slice(0, MAX_LIVE_PVS);
   if (chosen.length < scalars.length) {
     const leftOut = counted(scalars.length - chosen.length, 'PV');
     inquiry.missed('PVs', `${leftOut} of ${scalars.length} were left out. Ask about one device or IOC.`);
@@ -80,7 +87,9 @@ async function clockOffsets(needs: Needs, pvs: WatchedPv[], inquiry: Inquiry): P
   const names = old.flatMap(({ name }) => [name, `${name}.SCAN`]);
   const again = await needs.pvs.many(names, { ...inquiry.read, deadlineMs: FIELD_PATIENCE_MS });
   const behind = old.filter(({ reading, role }, index) => {
-    const [later, scan] = again.slice(2 * index, 2 * index + 2).map((result) => (result.state === 'ok' ? result : undefined));
+    const [later, scan] = again
+      .slice(2 * index, 2 * index + 2)
+      .map((result) => (result.state === 'ok' ? result : undefined));
     const stamp = later?.timestamp ?? 0;
     const runsLate = stamp > reading.timestamp && stamp < seenAt - CLOCK_TOLERANCE_MS;
     return runsLate || isOverdue({ ...reading, role, seenAt, fields: { SCAN: scan?.value ?? null } });

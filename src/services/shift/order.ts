@@ -51,7 +51,9 @@ function doubtsAboutFirst([first, ...later]: readonly Change[], offsets: ClockOf
   });
   const vague = others.length > 0 ? [first, ...others].find((change) => change.vague) : undefined;
   return [
-    ...(rival ? [`"${rival.message}" may have come before "${first.message}": ${why(first, rival, offsets)}.`] : []),
+    ...(rival
+      ? [`"${rival.message}" may have come before "${first.message}": ${why(first, rival, offsets)}.`]
+      : []),
     ...(vague ? [`"${vague.message}" ${vague.vague}.`] : []),
   ];
 }
@@ -68,5 +70,7 @@ function why(first: Change, rival: Change, offsets: ClockOffsets): string {
   if (pair.some(({ source }) => source === 'kubernetes' || source === 'argocd')) {
     return 'the cluster keeps times only to the second';
   }
-  return clockOf(first) === clockOf(rival) ? 'they have the same timestamp' : 'they are within a second, on different clocks';
+  return clockOf(first) === clockOf(rival)
+    ? 'they have the same timestamp'
+    : 'they are within a second, on different clocks';
 }

@@ -37,7 +37,9 @@ export async function pvChanges(
   const changes = [...new Set([...watched.keys(), ...loggedByPv.keys()])].flatMap((name) => {
     const [pv, archive] = [watched.get(name), archives.get(name)];
     const archived = pv && archive ? fromArchive(pv, archive) : [];
-    const alarms = (loggedByPv.get(name) ?? []).flatMap((alarm) => fromLogger(alarm, pv?.ioc, inquiry.window));
+    const alarms = (loggedByPv.get(name) ?? []).flatMap((alarm) =>
+      fromLogger(alarm, pv?.ioc, inquiry.window),
+    );
     const recorded = [...archived, ...alarms.filter((alarm) => !archived.some(isSameAs(alarm)))];
     return pv ? [...recorded, ...fromTimestamp(pv, archive, recorded)] : recorded;
   });
@@ -78,11 +80,20 @@ async function readArchives(needs: Needs, look: LiveLook, inquiry: Inquiry): Pro
   };
   const { read, unread } = answer;
   if (names.length > MAX_ARCHIVES) {
-    inquiry.missed(topic, `Only the likeliest ${MAX_ARCHIVES} of ${names.length} PVs were read. Ask about less.`);
+    inquiry.missed(
+      topic,
+      `Only the likeliest ${MAX_ARCHIVES} of ${names.length} PVs were read. Ask about less.`,
+    );
   }
   note(`${unread[0]?.message} Not read:`, unread);
-  note('Nothing is archived of', read.filter(({ last }) => !last));
-  note('The archive has gaps for', read.filter((archive) => hasBlindSpot(archive, start)));
+  note(
+    'Nothing is archived of',
+    read.filter(({ last }) => !last),
+  );
+  note(
+    'The archive has gaps for',
+    read.filter((archive) => hasBlindSpot(archive, start)),
+  );
   note('Only some of the many changes are shown for', read.filter(isCutShort));
   return new Map(read.map((archive) => [archive.pv, archive]));
 }
@@ -92,7 +103,15 @@ function hasBlindSpot({ gaps }: PvEvents, start: number): boolean {
   return gaps.some((gap) => gap.reason !== 'disconnected' || gap.start < start);
 }
 
-function isCutShort({ kind, steps, stepCount, alarmChanges, alarmChangeCount, gaps, gapCount }: PvEvents): boolean {
+function isCutShort({
+  kind,
+  steps,
+  stepCount,
+  alarmChanges,
+  alarmChangeCount,
+  gaps,
+  gapCount,
+}: PvEvents): boolean {
   const lostStates = kind === 'enum' && stepCount > steps.length;
   return lostStates || alarmChangeCount > alarmChanges.length || gapCount > gaps.length;
 }
@@ -105,10 +124,16 @@ function fromArchive({ role, ioc }: WatchedPv, archive: PvEvents): Change[] {
     if (kind === 'reconnect') return event;
     if (kind === 'disconnect') {
       const isBound = gaps.some(({ start, startKnown }) => start === time && !startKnown);
-      return isBound ? { ...event, ioc, vague: 'is dated by the last sample, and may have come later' } : event;
+      return isBound
+        ? { ...event, ioc, vague: 'is dated by the last sample, and may have come later' }
+        : event;
     }
     const isAfterGap = archive.steps.some((step) => step.time === time && step.acrossGap);
-    return { ...event, ioc, vague: isAfterGap ? 'was seen after a gap, and may have come earlier' : undefined };
+    return {
+      ...event,
+      ioc,
+      vague: isAfterGap ? 'was seen after a gap, and may have come earlier' : undefined,
+    };
   });
 }
 
@@ -118,7 +143,10 @@ async function readAlarmLogger(needs: Needs, scope: Scope, inquiry: Inquiry): Pr
     configured(needs.alarmLogger, ALARM_LOGGER).changes(search, inquiry.read),
   );
   if (answer?.readBackTo) {
-    inquiry.missed('logged alarms', `There are too many. Those before ${toIso(answer.readBackTo)} were not read.`);
+    inquiry.missed(
+      'logged alarms',
+      `There are too many. Those before ${toIso(answer.readBackTo)} were not read.`,
+    );
   }
   return answer?.changes ?? [];
 }

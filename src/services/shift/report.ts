@@ -28,7 +28,8 @@ export async function shiftReport(needs: Needs, inquiry: Inquiry): Promise<Shift
     start,
     end,
     still_open:
-      open?.slice(0, MAX_OPEN_FAULTS).map(({ cause, severity, message }) => ({ cause, severity, message })) ?? null,
+      open?.slice(0, MAX_OPEN_FAULTS).map(({ cause, severity, message }) => ({ cause, severity, message })) ??
+      null,
     not_checked: notChecked,
     next_step: 'Show this to the user. If they agree, pass title and text to create_logbook_entry.',
   };
@@ -40,7 +41,8 @@ function openItems(machine: MachineSummary | undefined, open: FaultGroup[]): str
     const examples = listed(devices.slice(0, 5)) + (count > 5 ? ' and others' : '');
     return `${message}${examples ? ` (${examples})` : ''} Next: ${next_step}`;
   });
-  const more = open.length > items.length ? [`${open.length - items.length} more faults: see machine_summary.`] : [];
+  const more =
+    open.length > items.length ? [`${open.length - items.length} more faults: see machine_summary.`] : [];
   return [`The machine is ${machine.verdict.health}. ${machine.verdict.summary}`, ...items, ...more];
 }
 

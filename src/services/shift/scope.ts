@@ -26,7 +26,9 @@ export async function scopeOf(needs: Needs, subject: Subject, inquiry: Inquiry):
   if (device) return deviceScope(needs, device, inquiry);
   if (ioc) return iocScope(needs, ioc, inquiry);
   if (zone) return zoneScope(needs, zone, inquiry);
-  const list = await inquiry.askFirst('devices', 'the device directory', () => needs.devices.all(inquiry.read));
+  const list = await inquiry.askFirst('devices', 'the device directory', () =>
+    needs.devices.all(inquiry.read),
+  );
   const devices = list ? devicesIn(list, inquiry) : [];
   return { label: 'the whole machine', devices, iocs: iocsOf(devices), pvFilter: { accepts: () => true } };
 }
@@ -56,7 +58,8 @@ async function iocScope({ devices, iocs }: Needs, name: string, inquiry: Inquiry
 
 async function zoneScope({ devices }: Needs, zone: string, inquiry: Inquiry): Promise<Scope> {
   const list = await devices.all(inquiry.read, { zone });
-  if (list.devices.length > 0 || list.gaps.length > 0) return named(`zone ${zone}`, zone, devicesIn(list, inquiry));
+  if (list.devices.length > 0 || list.gaps.length > 0)
+    return named(`zone ${zone}`, zone, devicesIn(list, inquiry));
   const zones = unique((await devices.all(inquiry.read)).devices.flatMap((device) => device.zones));
   throw invalid(`No device is in the zone "${zone}". The zones are: ${listed(zones.sort(), 40) || 'none'}.`);
 }
@@ -75,7 +78,9 @@ function named(label: string, given: string, devices: readonly Device[]): Scope 
 function iocsOf(devices: readonly Device[]): IocRef[] {
   const refs = devices.flatMap(({ ioc, podName, argocdApp }) => {
     const name = ioc?.name ?? podName;
-    return name ? { name, namespace: ioc?.namespace, beamline: ioc?.beamline, pod: podName, app: argocdApp } : [];
+    return name
+      ? { name, namespace: ioc?.namespace, beamline: ioc?.beamline, pod: podName, app: argocdApp }
+      : [];
   });
   return [...new Map(refs.map((ref) => [`${ref.namespace}/${ref.name}`, ref])).values()];
 }
