@@ -164,6 +164,19 @@ describe('what_changed', () => {
     expect(result.order_uncertain).toEqual([expect.stringMatching(/only to the second/)]);
   });
 
+  test('dates an alarm by its onset, and a second trip of a latched one by its own time', async () => {
+    const raisedAt = minutesAgo(30);
+    const rows = [
+      { at: raisedAt + 5 * SECOND },
+      { at: minutesAgo(20), currentSeverity: 'OK' },
+      { at: minutesAgo(10) },
+    ];
+    const alarms = rows.map((row) => ({ pv: 'SR:RF:AMP', raisedAt, ...row }));
+    const { argus } = await controlRoom({ alarmLogger: { alarms } });
+    const { timeline } = await argus.call('what_changed');
+    expect(timeline.map(({ time }) => Date.parse(time))).toEqual([raisedAt, rows[1].at, rows[2].at]);
+  });
+
   test('on a large machine requests are bounded, and a flood hides no rare event', async () => {
     const devices = Array.from({ length: 1000 }, (_, index) => `Q${index}`);
     const channels = devices.flatMap((name, index) =>

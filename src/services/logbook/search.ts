@@ -64,12 +64,16 @@ export async function searchHub(
   query: LogbookQuery,
   read: ReadOptions,
 ): Promise<LogbookMatches> {
-  const { tag, limit } = query;
+  const { tag, start, end = Date.now(), limit } = query;
+  const window = start === undefined ? undefined : { start, end };
   const matches = matcherOf(query);
   const accepts = (entry: HubLogbookEntry): boolean => matches(fromHub(entry));
   const anchors = anchorsOf(query);
   const searches = (anchors.length > 0 ? anchors : [undefined]).map(async (text) => {
-    const found = await hub.logbookEntries({ text, tags: tag ? [tag] : undefined, accepts, limit }, read);
+    const found = await hub.logbookEntries(
+      { text, tags: tag ? [tag] : undefined, window, accepts, limit },
+      read,
+    );
     const notes = [...found.notes, "These come from the Knowledge Hub's copy, which may be a day behind."];
     return { entries: found.entries.map(fromHub), more: found.more, notes };
   });

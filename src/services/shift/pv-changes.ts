@@ -37,8 +37,8 @@ export async function pvChanges(
   const changes = [...new Set([...watched.keys(), ...loggedByPv.keys()])].flatMap((name) => {
     const [pv, archive] = [watched.get(name), archives.get(name)];
     const archived = pv && archive ? fromArchive(pv, archive) : [];
-    const alarms = (loggedByPv.get(name) ?? []).flatMap((alarm) =>
-      fromLogger(alarm, pv?.ioc, inquiry.window),
+    const alarms = withOwnOnsets(loggedByPv.get(name) ?? []).flatMap((alarm) =>
+      fromLogger(alarm, pv?.ioc ?? name, inquiry.window),
     );
     const recorded = [...archived, ...alarms.filter((alarm) => !archived.some(isSameAs(alarm)))];
     return pv ? [...recorded, ...fromTimestamp(pv, archive, recorded)] : recorded;
@@ -151,7 +151,14 @@ async function readAlarmLogger(needs: Needs, scope: Scope, inquiry: Inquiry): Pr
   return answer?.changes ?? [];
 }
 
-function fromLogger(alarm: AlarmChange, ioc: string | undefined, window: TimeWindow): Change[] {
+/** While an alarm stays latched, each further trip repeats the first one's onset. Newest first. */
+function withOwnOnsets(alarms: AlarmChange[]): AlarmChange[] {
+  return alarms.map((alarm, index) =>
+    alarm.raisedAt === alarms[index + 1]?.raisedAt ? { ...alarm, raisedAt: alarm.time } : alarm,
+  );
+}
+
+function fromLogger(alarm: AlarmChange, ioc: string, window: TimeWindow): Change[] {
   const { pv, time, raisedAt = time, change, severity, message = 'no status', value } = alarm;
   const about = { source: 'alarm_logger', subject: pv, time } as const;
   if (change === 'disabled') return [{ ...about, kind: 'state', message: `The alarm of ${pv} was disabled` }];
@@ -185,7 +192,7 @@ function fromTimestamp(pv: WatchedPv, archive: PvEvents | undefined, recorded: C
   }
   if (SETPOINT_ROLES.has(role) && !isRecorded('setpoint') && archive?.last?.value !== value) {
     const message = `${name} was last written or processed, and holds ${spokenValue(value)}`;
-    changes.push({ time: timestamp, source: 'epics', kind: 'setpoint', subject: name, message, ioc, vague });
+    changes.push({ time: timestamp, source: 'epics', kind: 'setpoint', subject: name, message, ioc });
   }
   return changes;
 }
