@@ -131,6 +131,13 @@ describe('what_changed', () => {
     ]);
   });
 
+  test('names a present alarm whose onset nothing recorded', async () => {
+    const { channelFinder, iocs } = night();
+    const { argus } = await controlRoom({ channelFinder, iocs });
+    const result = await argus.call('what_changed', { device_name: 'QF12' });
+    expect(result.not_checked).toContainEqual(expect.stringMatching(/unknown time: SR:QF12:STATE_RB/));
+  });
+
   test('with nothing configured, it does not claim that nothing changed', async () => {
     const { argus } = await controlRoom({});
     const result = await argus.call('what_changed');

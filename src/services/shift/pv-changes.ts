@@ -43,6 +43,11 @@ export async function pvChanges(
     const recorded = [...archived, ...alarms.filter((alarm) => !archived.some(isSameAs(alarm)))];
     return pv ? [...recorded, ...fromTimestamp(pv, archive, recorded)] : recorded;
   });
+  const undated = changes
+    .filter(({ source, vague }) => source === 'epics' && vague)
+    .map(({ subject }) => subject);
+  if (undated.length > 0)
+    inquiry.missed('alarm onsets', `In alarm now, since an unknown time: ${listed(undated, 5)}.`);
   return { changes, offsets };
 }
 
