@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startDemo } from '../../src/simulator/demo/index.js';
 import { scratchFolder, startArgus } from '../support/argus.js';
 import { golden, magnetInventory, startMachine, supply } from './support.js';
 
@@ -72,6 +73,18 @@ describe('the shipped procedures', () => {
     });
     expect((await argus.call(RUN, { name: 'recover_magnet', ...args })).complete).toBe(true);
     expect(values(puts())).toBe('0 STATE_SP=3 STATE_SP=1 2 4');
+  });
+
+  test('bring back the magnet that has tripped on the demo beamline', async () => {
+    const demo = await startDemo({ fault: 'interlock' });
+    onTestFinished(demo.close);
+    const { argus } = await startMachine({ env: demo.env });
+    const run = async (name: string, given: object) =>
+      (await argus.call(RUN, { name, params: { ...params, ...given } })).state;
+    expect(await run('recover_magnet', { current: 4 })).toBe('completed');
+    expect(await run('cycle_magnet', { peak: 10, current: 5, dwell_s: 0 })).toBe('completed');
+    expect(await run('ramp_magnet', { current: 7 })).toBe('completed');
+    expect((await argus.call('get_pv', { pv_name: 'SR:QF12:CURRENT_RB' })).value).toBeCloseTo(7, 1);
   });
 
   test('stop a ramp when its supply trips', async () => {
