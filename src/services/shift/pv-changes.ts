@@ -52,7 +52,9 @@ export async function pvChanges(
 }
 
 function isSameAs(a: Change): (b: Change) => boolean {
-  return (b) => a.kind === b.kind && Math.abs(a.time - b.time) <= SECOND;
+  // The logger dates only an alarm by the PV's own timestamp. All else is dated when it was published.
+  const tolerance = a.kind === 'alarm' ? SECOND : CLOCK_TOLERANCE_MS;
+  return (b) => a.kind === b.kind && Math.abs(a.time - b.time) <= tolerance;
 }
 
 /** Lower for a PV whose archive is likelier to tell something. */

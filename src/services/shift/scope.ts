@@ -4,6 +4,7 @@ import { ArgusError, invalid } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import type { IocRef } from '../cluster/types.js';
 import type { Device, DeviceList } from '../devices/types.js';
+import { iocRefOf } from '../diagnosis/needs.js';
 import { writtenNames } from '../logbook/device-names.js';
 import { type PvFilter, pvFilterOf } from '../logs/pv-filter.js';
 import type { Inquiry } from './inquiry.js';
@@ -76,11 +77,6 @@ function named(label: string, given: string, devices: readonly Device[]): Scope 
 }
 
 function iocsOf(devices: readonly Device[]): IocRef[] {
-  const refs = devices.flatMap(({ ioc, podName, argocdApp }) => {
-    const name = ioc?.name ?? podName;
-    return name
-      ? { name, namespace: ioc?.namespace, beamline: ioc?.beamline, pod: podName, app: argocdApp }
-      : [];
-  });
+  const refs = devices.flatMap((device) => iocRefOf(device) ?? []);
   return [...new Map(refs.map((ref) => [`${ref.namespace}/${ref.name}`, ref])).values()];
 }
