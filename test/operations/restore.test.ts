@@ -102,10 +102,10 @@ describe('a restore', () => {
 
   test('is not verified when a PV is silent, refuses or does not keep its value', async () => {
     const { argus } = await startMachine({
-      saveRestore: golden({ A: 5, DEAD: 5, DISABLED: 5, BOUNCY: 5 }),
+      saveRestore: golden({ A: 5, DEAD: 5, REFUSING: 5, BOUNCY: 5 }),
       records: {
         A: 1,
-        DISABLED: { value: 1, fields: { DISP: 1 } },
+        REFUSING: { value: 1, onPut: () => Promise.reject(new Error('refused')) },
         BOUNCY: { value: 1, onPut: (_, iocs) => iocs.set('BOUNCY', 2) },
       },
     });
@@ -118,7 +118,7 @@ describe('a restore', () => {
       not_answering: ['DEAD'],
     });
     expect(result.failed.map(({ pv_name, outcome }) => `${pv_name} ${outcome}`)).toEqual([
-      'DISABLED not_written',
+      'REFUSING not_written',
       'BOUNCY differs',
       'DEAD not_written',
     ]);
