@@ -6,6 +6,8 @@ import type { PvFailure } from './types.js';
 const MAX_NAME_BYTES = 500;
 const TEND_EVERY_MS = 250;
 const SETTLE_OFFERS_EVERY_MS = 5;
+/** Printable ASCII without a slash, and so without a protocol prefix. */
+const ORDINARY_NAME = /^[ -.0-~]{1,500}$/;
 const PROTOCOL_PREFIX = /^(ca|pva):\/\//i;
 const CONTROL_CHARACTER = /\p{Cc}/u;
 
@@ -55,22 +57,20 @@ export class ChannelCache implements ChannelHost {
 
   /** A channel outside the cache, which its user releases. */
   create(label: string, searched?: readonly Network[]): Channel | PvFailure {
-    const prefix = PROTOCOL_PREFIX.exec(label);
-    const name = prefix ? label.slice(prefix[0].length) : label;
-    const wanted = prefix?.[1]?.toLowerCase();
-    const networks = wanted ? this.networks.filter(({ protocol }) => protocol === wanted) : this.networks;
+    if (ORDINARY_NAME.test(label)) return this.newChannel(label, label, label.length, searched ?? this.networks);
+    const wanted = PROTOCOL_PREFIX.exec(label)?.[1]?.toLowerCase();
+    const name = label.replace(PROTOCOL_PREFIX, '');
+    const nameBytes = Buffer.byteLength(name);
+    const networks = this.networks.filter(({ protocol }) => !wanted || protocol === wanted);
     if (networks.length === 0) {
       const message = `That protocol is not configured. Set EPICS_${wanted?.toUpperCase()}_ADDR_LIST.`;
       return { state: 'failed', name: label, message };
     }
-    if (name === '' || CONTROL_CHARACTER.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES) {
+    if (name === '' || nameBytes > MAX_NAME_BYTES || CONTROL_CHARACTER.test(name)) {
       const message = `A PV name has 1 to ${MAX_NAME_BYTES} bytes, and no control characters.`;
       return { state: 'failed', name: label, message };
     }
-    // Replies that arrived while the process was busy are read before anything is judged silent.
-    this.tending ??= setInterval(() => setImmediate(() => this.tend()), TEND_EVERY_MS).unref();
-    this.lastId = (this.lastId % 0x3fff_ffff) + 1;
-    return new Channel(this.lastId, label, name, searched ?? networks, this);
+    return this.newChannel(label, name, nameBytes, searched ?? networks);
   }
 
   /** Past the bound, drops the tenth that was used longest ago. */
@@ -91,6 +91,13 @@ export class ChannelCache implements ChannelHost {
     this.offers.clear();
     for (const network of this.networks) network.close();
     this.channels.clear();
+  }
+
+  private newChannel(label: string, name: string, nameBytes: number, networks: readonly Network[]): Channel {
+    // Replies that arrived while the process was busy are read before anything is judged silent.
+    this.tending ??= setInterval(() => setImmediate(() => this.tend()), TEND_EVERY_MS).unref();
+    this.lastId = (this.lastId % 0x3fff_ffff) + 1;
+    return new Channel(this.lastId, label, name, nameBytes, networks, this);
   }
 
   private settleOffersSoon(): void {

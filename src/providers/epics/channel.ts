@@ -57,7 +57,8 @@ export class Channel implements Finder {
     readonly label: string,
     /** As it goes on the wire. */
     readonly name: string,
-    readonly networks: readonly Network[],
+ readonly nameBytes: number,
+ readonly networks: readonly Network[],
     private readonly host: ChannelHost,
   ) {}
 

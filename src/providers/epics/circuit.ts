@@ -15,6 +15,7 @@ const ECHO_TIMEOUT_MS = 1000;
 const INCOMPLETE_MESSAGE_MS = 3000;
 const UNUSED_CIRCUIT_MS = 60_000;
 const MAX_UNSENT_SEARCHES = 20_000;
+const LAST_ID = 2_000_000_000;
 const CLOSED_BY_SERVER = 'The server closed the channel.';
 
 /** Shared by all circuits: each chunk is handled or copied before the next is read. */
@@ -239,8 +240,9 @@ export abstract class Circuit<
 
   /** Ids are even, which leaves each request an odd one for a companion. */
   protected nextId(): number {
-    do this.lastId = (this.lastId % 0x3fff_fffe) + 2;
-    while (this.links.has(this.lastId) || this.requests.has(this.lastId));
+    // Starting over on a new connection is simpler than telling which old ids are still in use.
+    if (this.lastId === LAST_ID) setImmediate(() => this.close('The circuit has used up its ids.'));
+    this.lastId += 2;
     return this.lastId;
   }
 

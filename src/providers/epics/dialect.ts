@@ -10,6 +10,8 @@ export type Detail = 'value' | 'units' | 'everything';
 export interface SearchedName {
   readonly id: number;
   readonly name: string;
+  /** The size of the name in UTF-8. */
+  readonly nameBytes: number;
 }
 
 /** One server's claim to some of the names searched for. */
@@ -31,10 +33,10 @@ export interface CircuitContext {
 }
 
 export interface Dialect {
-  /** How many search datagrams may await their replies, without overflowing a socket's buffer. */
-  searchWindow: number;
-  /** The most that a name adds to a search, besides its own bytes. */
-  bytesPerName: number;
+  /** The most that the replies to one search datagram take up in a socket's buffer. */
+  replyBytesPerSearch: number;
+  /** How much a name of this size adds to a search. */
+  searchBytes(nameBytes: number): number;
   /** Some of its servers answer over UDP even a search that came over TCP. */
   repliesByUdp: boolean;
   /** Its servers answer a search for no names, which shows that they are there. */

@@ -13,8 +13,10 @@ import type { Protocol } from './types.js';
 
 /** Names per datagram are limited so that it fits one Ethernet frame, even inside an overlay network. */
 const NAME_BYTES_PER_DATAGRAM = 1350;
-/** A server that has none of the names says nothing, so a full window reopens after this long. */
-const WINDOW_REOPENS_MS = 4;
+/** How many datagrams may await their replies. More than a socket's buffer holds would be dropped. */
+const WINDOW = { least: 4, most: 32 };
+/** A server that has none of the names says nothing, so silence also makes room, at this pace. */
+const SILENCE = { everyMs: 4, datagrams: 8 };
 /** The first search waits this long for DNS. Slower names join a later attempt. */
 const FIRST_LOOKUP_MS = 100;
 const SURVEY_MS = 500;
@@ -65,7 +67,8 @@ export class Network {
   private timer: NodeJS.Timeout | undefined;
   private isSendScheduled = false;
   private isClosed = false;
-  private datagramsSent = 0;
+  private window = WINDOW.most;
+ private datagramsSent = 0;
   private datagramsSettled = 0;
 
   constructor(private readonly options: NetworkOptions) {
@@ -135,6 +138,8 @@ export class Network {
       for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
     });
     this.replyPort = this.socket.address().port;
+ const fitting = Math.floor(this.socket.getRecvBufferSize() / dialect.replyBytesPerSearch);
+ this.window = Math.max(WINDOW.least, Math.min(WINDOW.most, fitting));
     if (this.isClosed) this.close();
     return dialect;
   }
@@ -161,8 +166,8 @@ export class Network {
     if (this.isClosed) return;
     const now = performance.now();
     let isRetry = false;
-    while (this.datagramsSent - this.datagramsSettled < dialect.searchWindow) {
-      const searches = this.queue.takeDue(now, NAME_BYTES_PER_DATAGRAM, dialect.bytesPerName);
+    while (this.datagramsSent - this.datagramsSettled < this.window) {
+      const searches = this.queue.takeDue(now, NAME_BYTES_PER_DATAGRAM, dialect.searchBytes);
       if (searches.length === 0) break;
       this.datagramsSent++;
       const finders = searches.map((search) => {
@@ -184,11 +189,14 @@ export class Network {
       this.datagramsSettled = this.datagramsSent;
       return;
     }
+    const pause = Math.max(SILENCE.everyMs, dueAt - now);
+    const settledBefore = this.datagramsSettled;
     const wake = (): void => {
-      this.datagramsSettled = this.datagramsSent;
+      const givenUp = settledBefore + Math.floor((pause / SILENCE.everyMs) * SILENCE.datagrams);
+      this.datagramsSettled = Math.max(this.datagramsSettled, Math.min(givenUp, this.datagramsSent));
       this.sendSoon();
     };
-    this.timer = setTimeout(wake, Math.max(WINDOW_REOPENS_MS, dueAt - now)).unref();
+    this.timer = setTimeout(wake, pause).unref();
   }
 
   private isBroadcast(host: string): boolean {

@@ -73,7 +73,7 @@ export class SearchQueue<Who extends Seeker> {
   }
 
   /** Takes the due searches that fit in one datagram, and queues their next attempts. */
-  takeDue(now: number, room: number, bytesPerName: number): Search<Who>[] {
+  takeDue(now: number, room: number, sizeOf: (nameBytes: number) => number): Search<Who>[] {
     const taken: Search<Who>[] = [];
     for (const line of this.lines) {
       for (
@@ -81,7 +81,7 @@ export class SearchQueue<Who extends Seeker> {
         search && search.dueAt <= now;
         search = this.firstWanted(line)
       ) {
-        room -= Buffer.byteLength(search.seeker.name) + bytesPerName;
+        room -= sizeOf(search.seeker.nameBytes);
         if (room < 0) return taken;
         line.shift();
         taken.push(search);

@@ -25,7 +25,8 @@ import {
   HEADER_BYTES,
   type Message,
   MINOR_VERSION,
-  readMessages,
+named,
+ readMessages,
   Status,
   writeMessage,
   writeNamed,
@@ -67,8 +68,8 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     super(endpoint, context);
     const { user, host } = clientIdentity();
     this.send(Command.version, 0, MINOR_VERSION);
-    writeNamed(this.out, user, Command.clientName);
-    writeNamed(this.out, host, Command.hostName);
+    writeNamed(this.out, named(user), Command.clientName);
+    writeNamed(this.out, named(host), Command.hostName);
     this.onReady();
   }
 
@@ -115,7 +116,7 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
   }
 
   protected sendCreate({ id, channel }: CaLink): void {
-    writeNamed(this.out, channel.name, Command.createChannel, 0, 0, id, MINOR_VERSION);
+    writeNamed(this.out, channel, Command.createChannel, 0, 0, id, MINOR_VERSION);
     this.flushSoon();
   }
 

@@ -60,6 +60,10 @@ export interface Message {
   size: number;
 }
 
+export function padded(payloadSize: number): number {
+ return (payloadSize + 7) & ~7;
+}
+
 /** Adds a message whose payload is all zero, and returns the payload's offset in `out`. */
 export function writeMessage(
   out: ByteSink,
@@ -70,7 +74,7 @@ export function writeMessage(
   parameter2 = 0,
   payloadSize = 0,
 ): number {
-  const size = (payloadSize + 7) & ~7;
+  const size = padded(payloadSize);
   const isExtended = size > MAX_PLAIN_PAYLOAD || count >= EXTENDED_MARK;
   const headerSize = isExtended ? EXTENDED_HEADER_BYTES : HEADER_BYTES;
   const offset = out.reserve(headerSize + size);
@@ -87,17 +91,26 @@ export function writeMessage(
   return offset + headerSize;
 }
 
+interface Named {
+  name: string;
+  nameBytes: number;
+}
+
+export function named(name: string): Named {
+  return { name, nameBytes: Buffer.byteLength(name) };
+}
+
 /** Adds a message whose payload is a name. */
 export function writeNamed(
   out: ByteSink,
-  name: string,
-  command: number,
+  { name, nameBytes }: Named,
+ command: number,
   type = 0,
   count = 0,
   parameter1 = 0,
   parameter2 = 0,
 ): void {
-  const offset = writeMessage(out, command, type, count, parameter1, parameter2, Buffer.byteLength(name) + 1);
+  const offset = writeMessage(out, command, type, count, parameter1, parameter2, nameBytes + 1);
   out.bytes.write(name, offset);
 }
 

@@ -16,8 +16,7 @@ import {
 const DO_NOT_REPLY = 5;
 
 export function writeSearches(out: ByteSink, names: readonly SearchedName[]): void {
-  for (const { id, name } of names)
-    writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, id, id);
+  for (const name of names) writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, name.id, name.id);
 }
 
 export function encodeSearch(names: readonly SearchedName[]): Buffer {
@@ -34,15 +33,16 @@ export function serverNamedIn({ type: port, parameter1: address }: Message, send
 
 export function decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[] {
   const replies: SearchReply[] = [];
-  let reply: SearchReply | undefined;
+  let ids: number[] = [];
+ let previous: Message | undefined;
   readMessages(datagram, (message) => {
     if (message.command !== Command.search) return;
-    const server = serverNamedIn(message, sender);
-    if (reply?.server.host !== server.host || reply.server.port !== server.port) {
-      reply = { server, ids: [] };
-      replies.push(reply);
+    if (previous?.type !== message.type || previous.parameter1 !== message.parameter1) {
+      ids = [];
+      replies.push({ server: serverNamedIn(message, sender), ids });
     }
-    reply.ids.push(message.parameter2);
+    ids.push(message.parameter2);
+    previous = message;
   });
   return replies;
 }

@@ -18,7 +18,7 @@ import {
   MessageReader,
   writeControl,
 } from './messages.js';
-import { resultOf } from './normative.js';
+import { outlineOf, resultOf } from './normative.js';
 import { encodeOptions, encodePut, PLAIN_PUT, PUT_WITH_COMPLETION, READ_EVERYTHING } from './requests.js';
 import { readReply, writeSearch } from './search.js';
 import { type Decoder, Encoder } from './wire.js';
@@ -257,10 +257,13 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
 
   private onGet(get: Operation, type: Composite, payload: Decoder): void {
     const bits = payload.bitSet();
-    const data = new DataReader(payload, this.types).changes(type, bits, undefined);
-    const sentFields = hasBit(bits, 0) ? 'all' : bits.join();
+    const reader = new DataReader(payload, this.types);
+    const isWhole = hasBit(bits, 0);
+    const fields = get.detail === 'value' ? outlineOf(type).readingFields : type.fields;
+    const data = isWhole ? reader.fields(fields) : reader.changes(type, bits, undefined);
+    const sentFields = isWhole ? 'all' : bits.join();
     get.sentFields ??= sentFields;
-    if (sentFields !== 'all' && sentFields !== get.sentFields) {
+    if (!isWhole && sentFields !== get.sentFields) {
       // This server sends only what changed since the last get. No values are kept here, so a new get is set up.
       this.destroy(get);
       get.link.channel.onRetry(get.id);

@@ -1,7 +1,7 @@
 // Values of any pvAccess type, whole or as the fields that changed.
 import { WireError } from '../bytes.js';
 import { shortestFloat32 } from '../values.js';
-import type { Composite, FieldType, ScalarType, TypeCache } from './field-types.js';
+import type { Composite, Field, FieldType, ScalarType, TypeCache } from './field-types.js';
 import type { Decoder, NumberArray } from './wire.js';
 
 /** Per message. An array of numbers counts once, since it takes no more memory than on the wire. */
@@ -16,12 +16,20 @@ export interface Structure {
 
 /** Reads the data in one message. */
 export class DataReader {
+  
   private valuesLeft = MAX_VALUES;
 
   constructor(
     private readonly decoder: Decoder,
     private readonly types: TypeCache,
   ) {}
+
+  /** A structure that was sent whole, or only its leading fields. */
+  fields(fields: readonly Field[], depth = 0): Structure {
+    const structure: Structure = {};
+    for (const field of fields) structure[field.name] = this.value(field.type, depth + 1);
+    return structure;
+  }
 
   /** Lays the fields that `bits` marks over `previous`, which is left as it was. */
   changes(
@@ -30,7 +38,7 @@ export class DataReader {
     previous: Structure | undefined,
     firstBit = 0,
   ): Structure {
-    if (hasBit(bits, firstBit)) return this.structure(type, 0);
+    if (hasBit(bits, firstBit)) return this.fields(type.fields);
     const structure: Structure = {};
     let bit = firstBit + 1;
     for (const { name, type: field } of type.fields) {
@@ -50,7 +58,7 @@ export class DataReader {
       case 'scalar':
         return this.scalar(type.scalar);
       case 'structure':
-        return this.structure(type, depth);
+        return this.fields(type.fields, depth);
       case 'array':
         return this.array(type.element, type.isFixed ? (type.bound ?? 0) : this.decoder.size(), depth);
       case 'union':
@@ -69,12 +77,6 @@ export class DataReader {
     return type === 'float32' ? shortestFloat32(Number(number)) : number;
   }
 
-  private structure({ fields }: Composite, depth: number): Structure {
-    const structure: Structure = {};
-    for (const { name, type } of fields) structure[name] = this.value(type, depth + 1);
-    return structure;
-  }
-
   private union({ fields }: Composite, depth: number): Data {
     const selector = this.decoder.nullableSize();
     if (selector < 0) return null;
@@ -85,7 +87,8 @@ export class DataReader {
 
   private array(element: FieldType, count: number, depth: number): Data {
     if (element.kind === 'scalar' && element.scalar !== 'string' && element.scalar !== 'boolean') {
-      return this.decoder.numbers(element.scalar, count);
+      
+ return this.decoder.numbers(element.scalar, count);
     }
     if (count > Math.min(this.decoder.remaining, this.valuesLeft))
       throw new WireError('An array is too long.');

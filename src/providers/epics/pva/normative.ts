@@ -12,7 +12,7 @@ import {
 } from '../types.js';
 import { MAX_ELEMENTS, shortestFloat32, timestampOf, tooManyElements } from '../values.js';
 import { type Data, isStructure, type Structure } from './data.js';
-import { type Composite, type FieldType, fieldOf } from './field-types.js';
+import { type Composite, type Field, type FieldType, fieldOf } from './field-types.js';
 import type { NumberArray } from './wire.js';
 
 /** The classes of status that pvAccess has. An IOC puts the status itself into the alarm's message. */
@@ -21,15 +21,28 @@ const STATUS_BY_MESSAGE = new Map(
   ALARM_STATUSES.flatMap((status) => [[status, status] as const, [`${status}_ALARM`, status] as const]),
 );
 const NORMATIVE_VALUE = /^epics:nt\/NT(Scalar|ScalarArray|Enum|Table):/;
-const METADATA_FIELDS = new Set(['alarm', 'timeStamp', 'display', 'control', 'valueAlarm', 'descriptor']);
+const DISPLAY_FIELDS = ['display', 'control', 'valueAlarm'];
+const METADATA_FIELDS = new Set(['alarm', 'timeStamp', 'descriptor', ...DISPLAY_FIELDS]);
 
 type Layout = 'value' | 'enum' | 'image' | 'whole';
-const layouts = new WeakMap<Composite, Layout>();
 
-function layoutOf(type: Composite): Layout {
-  const layout = layouts.get(type) ?? classify(type);
-  layouts.set(type, layout);
-  return layout;
+interface Outline {
+  layout: Layout;
+  /** The fields up to the last that a bare reading needs. Most of a reply is the display metadata after them. */
+  readingFields: readonly Field[];
+}
+
+const outlines = new WeakMap<Composite, Outline>();
+
+export function outlineOf(type: Composite): Outline {
+  let outline = outlines.get(type);
+  if (!outline) {
+    const layout = classify(type);
+    const last = type.fields.findLastIndex(({ name }) => layout === 'whole' || !DISPLAY_FIELDS.includes(name));
+    outline = { layout, readingFields: type.fields.slice(0, last + 1) };
+    outlines.set(type, outline);
+  }
+  return outline;
 }
 
 function classify(type: Composite): Layout {
@@ -51,8 +64,9 @@ export interface Source {
 }
 
 export function resultOf(type: Composite, data: Structure, detail: Detail, source: Source): PvResult {
-  const layout = layoutOf(type);
-  if (elementsIn(layout === 'image' ? { ...data, value: null } : data) > MAX_ELEMENTS)
+  const { layout } = outlineOf(type);
+  const spelledOut = layout === 'whole' ? data : data.value;
+ if (layout !== 'image' && elementsIn(spelledOut ?? null) > MAX_ELEMENTS)
     return tooManyElements(source.name);
   const alarm = layout === 'whole' ? worstAlarm(data) : part(data, 'alarm');
   const reading: PvReading = {
@@ -184,7 +198,7 @@ function summaryOfImage(data: Structure): PvValue {
 function shapeOf(
   type: Composite,
 ): Pick<PvDescription, 'elementType' | 'isArray' | 'capacity' | 'maxStringBytes'> {
-  const layout = layoutOf(type);
+  const { layout } = outlineOf(type);
   if (layout === 'enum') return { elementType: 'enum', isArray: false };
   const value = layout === 'value' ? fieldOf(type, 'value') : undefined;
   const isArray = value?.kind === 'array';
