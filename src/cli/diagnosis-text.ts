@@ -94,7 +94,8 @@ export function sparkline(points: readonly { time: number; value: number }[]): s
 }
 
 function iocLines({ pod: { data: pod }, argocd: { data: app }, pod_logs: { data: logs } }: Report): string[] {
-  const logLines = typeof logs === 'string' ? logs.split('\n') : (logs ?? []).map(({ line }) => line);
+  const logLines =
+    typeof logs === 'string' ? logs.split('\n') : (logs ?? []).map(({ line }) => line).reverse();
   const readiness = pod?.ready ? 'ready' : 'not ready';
   return [
     pod &&

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The `argus` command. Each subcommand loads on use, so that a server starts without them.
 import { Argument, Command, CommanderError, Option } from 'commander';
 import { VERSION } from '../core/version.js';
@@ -82,9 +81,7 @@ program
     (await import('./commands/config.js')).config(client, command.optsWithGlobals()),
   );
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
   else process.exitCode = reportFailure(error, process.argv.includes('--json'));
-}
+});

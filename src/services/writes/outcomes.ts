@@ -40,7 +40,7 @@ function judge(
   const { name, previous } = write;
   const sent = shown(write.value, previous.units);
   const held = shown(readback, previous.units);
-  if (put.state === 'refused') return ['refused', `The write to ${name} was refused: ${put.message}`];
+  if (put.state === 'refused') return ['refused', `${name} did not take the write. ${put.message}`];
   if (put.state === 'unknown' || !reading) {
     const reason = put.state === 'unknown' ? put.message : 'it could not be read back';
     return [

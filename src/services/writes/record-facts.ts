@@ -1,6 +1,7 @@
 // What a PV's metadata does not tell, read from other fields of its record.
 import type { ReadOptions } from '../../core/call.js';
 import type { ElementType, Epics, Limits, PvDescription, PvValue } from '../../providers/epics/types.js';
+import { failureError } from '../pvs/failures.js';
 import { parsePvAddress } from './pv-address.js';
 import type { ValueShape } from './values.js';
 
@@ -74,6 +75,9 @@ export class RecordReader {
     });
     const names = asked.map(({ name }) => name);
     const results = names.length > 0 ? await this.epics.read(names, this.options) : [];
+    // An IOC that has stalled must not be mistaken for one whose records have no such fields.
+    const stalled = results.find((result) => result.state === 'unresponsive');
+    if (stalled?.state === 'unresponsive') throw failureError(stalled);
     asked.forEach(({ index, field }, position) => {
       const result = results[position];
       const fields = found[index];
