@@ -42,7 +42,7 @@ export class Duplicates {
       this.foundSingleAt.delete(pv);
       return second;
     }
-    this.foundSingleAt.set(pv, Date.now());
+    if (first.length > 0) this.foundSingleAt.set(pv, Date.now());
     return [];
   }
 }

@@ -1,5 +1,5 @@
 // Reads a device's PVs for the rules.
-import type { Epics, PvResult } from '../../providers/epics/types.js';
+import type { Epics, PvReading, PvResult } from '../../providers/epics/types.js';
 import type { Device, DevicePv, PvRole } from '../devices/types.js';
 import type { Absence, Reading, Signals } from './evidence.js';
 import { type FieldValues, RecordFields } from './record-fields.js';
@@ -107,10 +107,22 @@ export function signalsOf(
   pvs.forEach((pv, index) => {
     const result = results[index];
     if (result?.state === 'ok')
-      readings.push({ ...result, role: pv.role, seenAt, fields: fields?.get(pv.name) ?? {} });
+      readings.push({
+        ...result,
+        role: roleSeen(pv.role, result),
+        seenAt,
+        fields: fields?.get(pv.name) ?? {},
+      });
     else if (result) absences.push({ ...pv, ...result });
   });
   return { readings, absences };
+}
+
+/** A name cannot tell whether `Power` is a number or a switch. Its type can. */
+function roleSeen(role: PvRole, { index }: PvReading): PvRole {
+  if (index === undefined) return role;
+  if (role === 'readback') return 'state_readback';
+  return role === 'setpoint' ? 'state_setpoint' : role;
 }
 
 /** Whether no server answers for any of the PVs. Undefined when there are none. */

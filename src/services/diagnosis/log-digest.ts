@@ -38,7 +38,7 @@ const ANY_SIGNATURE = new RegExp(KINDS.map((kind) => SIGNATURES[kind].source).jo
 
 /** At boot an IOC repeats its YAML and its start-up commands, where any alarming word may occur. */
 const CONFIGURATION_ECHO =
-  /^(?:(?: +|- +| +- +)[\w.-]+:(?: |$)|\s*"[\w.-]+":|(?:desc(?:ription)?|name|alias|comment|notes?|label|title|help):|\s*#(?!# *(?:failed|total))|\s*\w+ ?\(.*\)\s*$|[A-Z][A-Z0-9_]*=)/;
+  /^(?:(?: +|- +| +- +)(?!Error|ERROR|Warning|WARNING)[\w.-]+:(?: |$)|\s*"[\w.-]+":|(?:desc(?:ription)?|name|alias|comment|notes?|label|title|help):|\s*#(?!# *(?:failed|total))|\s*\w+ ?\(.*\)\s*$|[A-Z][A-Z0-9_]*=)/;
 
 /** What each of these lines makes history of. */
 const OUTDATED_BY: Partial<Record<LogKind, readonly LogKind[]>> = {

@@ -22,7 +22,7 @@ const NAMES_PER_GROUP = 15;
 const MAX_BYTES = 23_000;
 const WORST_FIRST: readonly Health[] = ['down', 'degraded', 'unknown', 'stopped', 'healthy'];
 const LEFT_TO_DIAGNOSIS =
-  'trends, running logs, duplicate servers, stale readings: Only diagnose_device reads these.';
+  'archiving, lost settings, blocked writes, duplicate servers, slow clocks: Only diagnose_device looks for these.';
 
 export async function machineSummary(
   instruments: Instruments,

@@ -109,14 +109,12 @@ export function logOf(
   most: number | undefined,
 ): string | LogLine[] {
   if (most === undefined) return fromLoki ?? lines.map(({ text }) => text).join('\n');
-  const notes =
-    [initLog, previousLog, log].find(
-      (digest) => digest === log || (lines.length === 0 && digest?.notes.length),
-    )?.notes ?? [];
+  // A container that has not started yet has no log of its own.
+  const digests = lines.length > 0 ? [log] : [previousLog, initLog];
+  const notes = digests.flatMap((digest) => digest?.notes ?? []);
   const isNoted = (text: string): boolean => notes.some((note) => note.text === text.trim());
-  const tail = notes.some(({ count }) => count > 1)
-    ? []
-    : lines.slice(-TAIL_LINES).filter(({ text }) => text && !isNoted(text));
+  const lastLines = notes.some(({ count }) => count > 1) ? [] : lines.slice(-TAIL_LINES);
+  const tail = lastLines.slice(lastLines.findLastIndex(({ text }) => isNoted(text)) + 1);
   const shown = [
     ...notes.map((note) => ({ time: note.time, text: spokenNote(note) })),
     ...tail.map(({ time, text }) => ({ time, text: shorten(text, MAX_TEXT_LENGTH) })),

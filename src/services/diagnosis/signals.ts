@@ -11,6 +11,9 @@ const SLOWEST_WATCHED_SCAN_MS = 2 * SECOND;
 const FEWEST_REGULAR_SAMPLES = 5;
 
 const OFF = /^(?:\w+[ _])?(?:off|stand[ _-]?by|stby|disabled?|idle|done|stop(?:ped)?|spento|aus)$/i;
+const FEATURE =
+  /ramp|callback|remote|local|ready|standby|trig|feedback|auto|sim|fan|degauss|cycl|shutter|test/i;
+const BEAM_SIGNAL = /sum|intens|charge|tmit|signal|[:_-]q(?![a-z\d])/i;
 const ON = /^(?:\w+[ _])?(?:on|enabled?|run(?:ning)?|operat\w+|acquir\w+|acceso|ein)$/i;
 
 export function isValid(reading: PvReading): boolean {
@@ -72,7 +75,22 @@ export function switchPosition(reading: Reading | undefined): 'on' | 'off' | und
 
 /** The state PV that says the device is off. */
 export function offState({ readings }: Evidence): Reading | undefined {
-  return readings.find((reading) => reading.role === 'state_readback' && switchPosition(reading) === 'off');
+  return readings.find(
+    (pv) => pv.role === 'state_readback' && switchPosition(pv) === 'off' && isMainSwitch(pv),
+  );
+}
+
+/** As opposed to the switch of one feature, such as `RAMP_ENABLE`. */
+export function isMainSwitch({ name }: Reading): boolean {
+  return !FEATURE.test(name.slice(name.search(/[^:}]*(?::(?:rbv?|sts|sp|cmd))?$/i)));
+}
+
+/** A position monitor that sees no charge has nothing to measure. */
+export function lacksBeam({ device, readings }: Evidence): boolean {
+  if (![device.name, ...device.kinds].some((word) => /bpm/i.test(word))) return false;
+  const isDark = ({ value, status }: Reading): boolean =>
+    value === 0 || status === 'LOW' || status === 'LOLO';
+  return readings.some((pv) => isValid(pv) && BEAM_SIGNAL.test(pv.name) && isDark(pv));
 }
 
 export function scanPeriodMs({ fields }: Reading): number | undefined {

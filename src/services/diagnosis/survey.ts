@@ -14,6 +14,7 @@ import type { Instruments } from './instruments.js';
 import { namesOf, readDeadline, signalsOf, silenceOf, statusPvs } from './live-signals.js';
 import { digestLog } from './log-digest.js';
 import { bareDevice, iocRefOf } from './needs.js';
+import { lagsItsSiblings } from './rules/frozen.js';
 import { isCrashing, isRunning } from './rules/pod-state.js';
 import { doubtsIn } from './second-looks.js';
 import type { FanOut, Section } from './sections.js';
@@ -157,13 +158,24 @@ async function assess(all: readonly Evidence[]): Promise<Assessment[]> {
   return assessments;
 }
 
+/** A blocked motor and a frozen reading raise no alarm, and show only in their records' fields. */
+function mayHideFault({ readings }: Evidence): boolean {
+  const [primary] = readings;
+  return (
+    readings.some(({ role }) => role === 'motor') ||
+    (primary !== undefined && lagsItsSiblings(primary, readings))
+  );
+}
+
 /** For what is in trouble only: a few more reads in bulk, and then the rules again. */
 async function lookCloser(
   assessments: readonly Assessment[],
   instruments: Instruments,
   fanOut: FanOut,
 ): Promise<void> {
-  const troubled = assessments.filter(({ findings }) => findings.some(isFault));
+  const troubled = assessments.filter(
+    ({ findings, evidence }) => findings.some(isFault) || mayHideFault(evidence),
+  );
   const all = troubled.map(({ evidence }) => evidence);
   await Promise.all([
     lookAtRecords(

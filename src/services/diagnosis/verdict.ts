@@ -15,8 +15,9 @@ export function isFault({ severity }: Finding): boolean {
   return severity !== 'info';
 }
 
-export function healthOf(evidence: Evidence, [root]: readonly Finding[]): Health {
-  if (!root || !isFault(root)) return blindSpot(evidence) ? 'unknown' : 'healthy';
+export function healthOf(evidence: Evidence, findings: readonly Finding[]): Health {
+  const [root] = findings;
+  if (!root || !isFault(root)) return (doubtIn(findings) ?? blindSpot(evidence)) ? 'unknown' : 'healthy';
   if (root.cause === 'ioc_stopped') return 'stopped';
   const mayNotExist =
     root.cause === 'unknown_pv' || (root.cause === 'ioc_not_answering' && root.confidence === 'low');
@@ -32,14 +33,24 @@ export function verdictOf(evidence: Evidence, findings: readonly Finding[]): Ver
     const more = others.length > 0 ? `, with ${counted(others.length + 1, 'finding')}` : '';
     const state = health === 'unknown' ? `The state of ${name} is unknown` : `${name} is ${health}`;
     const hedge = root.confidence === 'low' && health !== 'unknown' ? 'Possibly: ' : '';
-    return { health, summary: `${state}${more}. ${hedge}${root.message}` };
+    return { health, summary: `${state}${more}. ${hedge}${withPronoun(root.message, name)}` };
   }
-  if (health === 'unknown')
-    return { health, summary: `The state of ${name} is unknown: ${blindSpot(evidence)}.` };
+  const doubt = doubtIn(findings);
+  const whyUnknown = doubt ? `. ${withPronoun(doubt, name)}` : `: ${blindSpot(evidence)}.`;
+  if (health === 'unknown') return { health, summary: `The state of ${name} is unknown${whyUnknown}` };
   const primary = readingOf(evidence, primaryPv);
   const remark = findings.find(({ cause }) => cause === 'not_following' || cause === 'limit_alarm')?.message;
-  const detail = remark ?? (primary && `${spokenReading(primary)}.`);
+  const detail = remark ? withPronoun(remark, name) : primary && `${spokenReading(primary)}.`;
   return { health, summary: [`${name} is healthy.`, detail].filter(Boolean).join(' ') };
+}
+
+function withPronoun(sentence: string, name: string): string {
+  return sentence.startsWith(`${name} `) ? `It${sentence.slice(name.length)}` : sentence;
+}
+
+/** A fault that is too uncertain to warn of still rules out "healthy". */
+function doubtIn(findings: readonly Finding[]): string | undefined {
+  return findings.find(({ confidence }) => confidence === 'low')?.message;
 }
 
 /** Why the lack of a finding does not amount to health. */

@@ -62,7 +62,7 @@ export function magnet(
         value: current,
         units: 'A',
         precision: 2,
-        fields: { DRVL: -MAX_CURRENT, DRVH: MAX_CURRENT, OMSL: 'supervisory' },
+        fields: { DRVL: -MAX_CURRENT, DRVH: MAX_CURRENT },
         onPut: (value, records) => follow(supply, 'setpoint', Number(value), records),
       }),
       readback: measurement(pv('readback'), current, { units: 'A', precision: 2 }),

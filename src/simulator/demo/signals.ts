@@ -8,6 +8,14 @@ const LONG_AGO_MS = 20 * DAY;
 const SAMPLE_PERIOD_MS = 10 * SECOND;
 const RELATIVE_NOISE = 0.0005;
 
+const USUAL_FIELDS: Record<string, RecordSpec['fields']> = {
+  bi: { SIMM: 'NO' },
+  mbbi: { SIMM: 'NO' },
+  ao: { OMSL: 'supervisory' },
+  bo: { OMSL: 'supervisory' },
+  mbbo: { OMSL: 'supervisory' },
+};
+
 type Alarm = Pick<SimulatedSample, 'severity' | 'status'>;
 
 /** A PV whose archive is made from the levels that it has had. */
@@ -53,7 +61,7 @@ export function onChange(pv: string, recordType: string, record: RecordSpec): Tr
     pv,
     recordType,
     levels,
-    record: { timestamp: time, ...record },
+    record: { timestamp: time, ...record, fields: { ...USUAL_FIELDS[recordType], ...record.fields } },
     archive: { samples: levels, labels: record.choices, units: record.units },
   };
 }

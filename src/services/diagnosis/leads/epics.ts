@@ -49,11 +49,9 @@ export const secondLooks: Lead = {
 };
 
 export const duplicates: Lead = {
-  isDue: ({ evidence }) => evidence.readings.length > 0,
   async follow(investigation): Promise<void> {
-    const { device, evidence, instruments, fanOut } = investigation;
-    const keyPvs = unique([evidence.readings[0]?.name, device.pairs[0]?.setpoint]);
-    const pvs = namesOf(evidence.readings).filter((name) => keyPvs.includes(name));
+    const { device, instruments, fanOut } = investigation;
+    const pvs = unique([device.primaryPv, device.pairs[0]?.setpoint].flatMap((name) => name ?? []));
     const found = await investigation.ask('duplicate servers', 'epics', async () =>
       instruments.epics?.duplicates.among(pvs, fanOut.read),
     );

@@ -5,7 +5,7 @@ import { hasFailedSync } from '../events.js';
 import type { Evidence } from '../evidence.js';
 import { ago, isNeverProcessed, isValid, spokenReading } from '../signals.js';
 import { alarmOnset, earliest, silenceOnset, spokenSilence, stillReceived } from './archive-facts.js';
-import { missingPvs } from './partial-boot.js';
+import { bootErrors, iocAnswers, missingPvs } from './partial-boot.js';
 import { follows, iocName, runningSince, spokenPod, syncBefore } from './pod-state.js';
 import type { Conclusion } from './rule.js';
 
@@ -20,7 +20,7 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
   const onset = gone.length > 0 ? silenceOnset(evidence) : invalidSinceRollout(evidence);
   const sync = syncBefore(onset ?? (gone.length > 0 ? undatedSuspect(evidence) : undefined), evidence);
   if (!sync) return undefined;
-  const iocAnswers = isSilent === false || Boolean(evidence.neighbours?.readings.length);
+
   const what = gone.length > 0 ? 'stopped answering' : 'went INVALID';
   return {
     cause: 'deployment_change',
@@ -36,7 +36,7 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
           3,
         )}`,
       gone.length > 0 &&
-        iocAnswers &&
+        iocAnswers(evidence) &&
         'Other PVs of the IOC answer, so these were probably renamed or removed',
       invalid[0] && spokenReading(invalid[0]),
       spokenSilence(evidence),
@@ -45,6 +45,7 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
     next_step:
       'See what the sync changed (get_config_history), and revert it or use the new names. A restart will not help.',
     explains: [
+      ...(bootErrors(evidence).length > 0 ? [] : (['ioc_partial_boot'] as const)),
       'unknown_pv',
       'network_path',
       'ioc_not_answering',
@@ -64,11 +65,13 @@ function invalidSinceRollout(evidence: Evidence): number | undefined {
   return follows(onset, runningSince(evidence.pod)) ? onset : undefined;
 }
 
-function undatedSuspect({ application, pod, now }: Evidence): number | undefined {
+function undatedSuspect(evidence: Evidence): number | undefined {
+  const { application, pod, now } = evidence;
   const syncedAt = application?.lastSyncAt;
   if (syncedAt === undefined) return undefined;
-  const causedThisRun = follows(runningSince(pod), syncedAt);
-  return now - syncedAt < (causedThisRun ? DAY : RECENT_SYNC_MS) ? syncedAt : undefined;
+  // Records vanish from a living IOC only when it boots, however long ago that was.
+  const bootedWithout = iocAnswers(evidence) && follows(runningSince(pod), syncedAt);
+  return now - syncedAt < (bootedWithout ? DAY : RECENT_SYNC_MS) ? syncedAt : undefined;
 }
 
 export function deploymentNotApplied(evidence: Evidence): Conclusion | undefined {

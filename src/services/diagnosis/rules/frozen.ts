@@ -12,6 +12,7 @@ import {
   isWatchable,
   isWritten,
   labelOf,
+  lacksBeam,
   numberOf,
   offState,
   spokenReading,
@@ -23,6 +24,7 @@ import type { Conclusion } from './rule.js';
 /** With nothing else to go by, a measurement of this age is suspect. An older one is taken to be on-change. */
 const SUSPECT_AGE_MS = [10 * MINUTE, 3 * DAY] as const;
 const FEWEST_REVERSALS = 3;
+const FEWEST_FLAT_SAMPLES = 4;
 
 type Sign = Pick<Conclusion, 'confidence' | 'onset'> & { why: string };
 type Check = (pv: Reading, evidence: Evidence) => Sign | false | undefined;
@@ -43,7 +45,7 @@ const RECORD_CHECKS: readonly Check[] = [
     },
 ];
 
-/** What a measurement's age and past say. They mean nothing on a device that is off, or a motor at rest. */
+/** What a measurement's age and past say. They mean nothing on a device that is off, at rest or without beam. */
 const TIMING_CHECKS: readonly Check[] = [
   (pv) =>
     isOverdue(pv) && {
@@ -58,7 +60,7 @@ const TIMING_CHECKS: readonly Check[] = [
 
 export function frozenReading(evidence: Evidence): Conclusion | undefined {
   const inputs = evidence.readings.filter((pv) => !isWritten(pv));
-  const isAtRest = offState(evidence) !== undefined || isMotor(evidence);
+  const isAtRest = offState(evidence) !== undefined || isMotor(evidence) || lacksBeam(evidence);
   const measurements = inputs.filter(
     (pv) => !isAtRest && isMeasurement(pv) && (pv.role === 'readback' || isKeyPv(evidence, pv.name)),
   );
@@ -92,8 +94,10 @@ function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
   const trend = lastActiveTrend?.pv === pv.name ? lastActiveTrend : trends.get(pv.name);
   const since = trend?.lastChangeAt;
   const isChanging = pv.later?.some(({ value }) => value !== pv.value);
-  if (!trend || since === undefined || isChanging || !isLongPause(trend, since, now) || !isNoisy(trend))
-    return undefined;
+  if (!trend || since === undefined || isChanging || !isNoisy(trend)) return undefined;
+  const flatSamples = trend.points.filter(({ time }) => time > since).length;
+  const isSampledFlat = flatSamples >= FEWEST_FLAT_SAMPLES && now - since > SUSPECT_AGE_MS[0];
+  if (!isSampledFlat && !isLongPause(trend, since, now)) return undefined;
   const isRecorded = /^(?:archiving|known|unknown)$/.test(archivingOf(evidence, pv.name) ?? '');
   // A value that differs from the archive's last has moved on, unless its own timestamp has stopped too.
   const hasOldStamp = Math.abs((pv.timestamp ?? 0) - since) < MINUTE;
@@ -126,12 +130,19 @@ function hasNoFrames({ name, value }: Reading, { readings }: Evidence): Sign | f
   );
 }
 
+export function lagsItsSiblings(pv: Reading, readings: readonly Reading[]): boolean {
+  const isFresh = (other: Reading): boolean => !isWritten(other) && (ageOf(other) ?? MINUTE) < MINUTE;
+  return isMeasurement(pv) && (ageOf(pv) ?? 0) > MINUTE && readings.some(isFresh);
+}
+
 function isSuspiciouslyOld(pv: Reading, { device, readings, trends }: Evidence): Sign | false {
   const age = ageOf(pv) ?? 0;
   const isSuspect = pv.name === device.primaryPv && age > SUSPECT_AGE_MS[0] && age < SUSPECT_AGE_MS[1];
   if (!isSuspect || isUpdating(pv) || trends.get(pv.name)?.last) return false;
-  const hasLiveSibling = readings.some((other) => !isWritten(other) && (ageOf(other) ?? age) < MINUTE);
-  const shouldUpdate = pv.fields.SCAN === undefined || (pv.fields.SCAN === 'Passive' && hasLiveSibling);
+
+  const wasWatched = pv.later !== undefined;
+  const shouldUpdate =
+    pv.fields.SCAN === undefined ? wasWatched : pv.fields.SCAN === 'Passive' && lagsItsSiblings(pv, readings);
   return (
     shouldUpdate && {
       confidence: 'low',

@@ -4,7 +4,7 @@ import { MINUTE } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
 import type { Confidence } from '../findings.js';
 import { type LogKind, type LogNote, notesOf, preferringName, quoted } from '../log-digest.js';
-import { ago, isKeyPv, isValid, isWritten, primaryTrend, spokenReading } from '../signals.js';
+import { ago, isKeyPv, isValid, isWritten, lacksBeam, primaryTrend, spokenReading } from '../signals.js';
 import { alarmOnset, earliest } from './archive-facts.js';
 import { deadRecords } from './partial-boot.js';
 import type { Conclusion } from './rule.js';
@@ -42,7 +42,10 @@ const RECENT_FLAP_MS = 20 * MINUTE;
 
 export function hardwareLink(evidence: Evidence): Conclusion | undefined {
   const notes = linkNotes(evidence);
-  const faulty = evidence.readings.filter((reading) => showsLinkFault(reading, notes.length > 0));
+  // With no beam, a position is a division by zero.
+  const isExcused = ({ status }: Reading): boolean =>
+    status === 'CALC' && notes.length === 0 && lacksBeam(evidence);
+  const faulty = evidence.readings.filter((pv) => showsLinkFault(pv, notes.length > 0) && !isExcused(pv));
   const neverConnected = notes.length > 0 && notesOf(evidence.log, 'record_failed').length === 0;
   const affected = faulty.length > 0 || !neverConnected ? faulty : deadRecords(evidence);
   const worst = affected.find(({ name }) => isKeyPv(evidence, name)) ?? affected[0];

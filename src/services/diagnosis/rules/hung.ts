@@ -18,9 +18,11 @@ export function hung(evidence: Evidence): Conclusion | undefined {
   const overdue = readings.some(isUpdating) ? [] : readings.filter(hasStopped);
   const isStalled = isSilent || overdue.length > 0;
 
-  // An IOC that hangs stops logging, so old complaints count when it has stalled.
+  // An IOC that hangs stops logging, so old complaints count until a scan is seen to keep time.
+  const keepsTime =
+    !isStalled && !stuck && readings.some((pv) => scanPeriodMs(pv) !== undefined && !isOverdue(pv));
   const overload = notesOf(log, 'overloaded').filter(
-    ({ time = now }) => isStalled || stuck || now - time < RECENT_OVERLOAD_MS,
+    ({ time = now }) => !keepsTime || now - time < RECENT_OVERLOAD_MS,
   );
   const signs = [
     unresponsive && `The server of ${unresponsive.name} is there, but does not reply`,

@@ -18,7 +18,7 @@ import type { Conclusion } from './rule.js';
 const TRIPPED =
   /fault|\bflt\b|trip|interlock|intlk|ilk|error|fail|alarm|quench|over[ _-]?(?:temp|cur|volt|heat)|guasto/i;
 const NEGATED =
-  /^(?:no|not|non)(?:[ _-]|(?=fault|err|trip|alarm|int|ilk))|(?<!not[ _-]?)(?:\b|_)(?:ok|clear(?:ed)?|none|reset|free|good)$|default/i;
+  /^(?:no|not|non)(?:[ _-]|(?=fault|err|trip|alarm|int|ilk))|(?<!not[ _-]?)(?:\b|_)(?:ok|clear(?:ed)?|none|normal|reset|free|good)$|default/i;
 const BAD_FOR_AN_INTERLOCK = /^(?:bad|nok|not[ _-]?ok|latched|triggered)$/i;
 /** Which way round these are wired varies, so they count only when the output has dropped too. */
 const RAISED = /^(?:active|yes|true|set|on|1)$/i;
@@ -33,7 +33,9 @@ export function interlock(evidence: Evidence): Conclusion | undefined {
   // An INVALID value is no evidence of anything.
   const states = evidence.readings.filter((reading) => isValid(reading) && !isWritten(reading));
   const candidates = isMotor(evidence) ? states.filter(({ role }) => role === 'interlock') : states;
-  const dropped = mismatches(evidence);
+  const dropped = mismatches(evidence).filter(
+    ({ actual, target }) => Math.abs(actual) < Math.abs(target) / 10,
+  );
   const certain = candidates.filter(isTripped);
   const tripped = certain.length > 0 || dropped.length === 0 ? certain : candidates.filter(isRaisedFlag);
   if (tripped.length === 0) return undefined;

@@ -1,6 +1,15 @@
 import { HOUR } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
-import { ageOf, ago, isValid, numberOf, offState, spokenReading, spokenValue } from '../signals.js';
+import {
+  ageOf,
+  ago,
+  isValid,
+  lacksBeam,
+  numberOf,
+  offState,
+  spokenReading,
+  spokenValue,
+} from '../signals.js';
 import { alarmOnset } from './archive-facts.js';
 import { isMotor, limitSwitchOf } from './motor.js';
 import type { Conclusion } from './rule.js';
@@ -23,7 +32,7 @@ export function limitAlarm(evidence: Evidence): Conclusion | undefined {
     severity: isPressing ? 'warning' : 'info',
     confidence: isLimit ? 'high' : 'low',
     scope: 'pv',
-    message: `${worst.name} is ${what}, at ${spokenValue(worst.value, worst.units)}${isPressing ? '' : ', which is nothing new'}.`,
+    message: `${worst.name} is ${what}, at ${spokenValue(worst.value, worst.units)}${isPressing ? '' : ', which is old or expected'}.`,
     evidence: [
       ...[worst, ...alarms].slice(0, 4).map(spokenReading),
       limitOf(worst) !== undefined &&
@@ -61,7 +70,7 @@ function isStanding(pv: Reading, { trends, now }: Evidence): boolean {
 
 function isLowBecauseOff(pv: Reading, evidence: Evidence): boolean {
   const isOutput = evidence.device.pairs.some(({ readback }) => readback === pv.name);
-  return isOutput && /^LO/.test(pv.status) && offState(evidence) !== undefined;
+  return /^LO/.test(pv.status) && ((isOutput && offState(evidence) !== undefined) || lacksBeam(evidence));
 }
 
 function isPastLimit(pv: Reading, value: number | undefined): boolean {

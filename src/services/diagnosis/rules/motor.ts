@@ -69,7 +69,8 @@ export function motorBlocked(evidence: Evidence): Conclusion | undefined {
   const isLeaving = isMoving(evidence) && travel?.direction !== limit;
   const isParked = TWO_POSITION_DEVICE.test([device.name, ...device.kinds, device.description].join(' '))
     ? !travel?.isShort
-    : travel?.isShort === false && !alarmed;
+    : travel?.isShort === false &&
+      readings.every(({ severity }) => severity !== 'MINOR' && severity !== 'MAJOR');
   const isBenign = limit !== undefined && !obstacleOf(evidence, alarmed) && (isParked || isLeaving);
   return {
     cause: 'motor_blocked',

@@ -3,6 +3,7 @@ import type { Evidence, Reading } from '../evidence.js';
 import {
   ageOf,
   ago,
+  isMainSwitch,
   isValid,
   labelOf,
   numberOf,
@@ -79,7 +80,8 @@ function switchedOff(evidence: Evidence, [mismatch]: readonly Mismatch[]): Concl
   if (!state) return undefined;
   const paired = device.pairs.find(({ readback }) => readback === state.name)?.setpoint;
   const command =
-    readingOf(evidence, paired) ?? readings.find((pv) => pv.role === 'state_setpoint' && switchPosition(pv));
+    readingOf(evidence, paired) ??
+    readings.find((pv) => pv.role === 'state_setpoint' && switchPosition(pv) && isMainSwitch(pv));
   const wanted = switchPosition(command);
   const facts = [spokenReading(state), wanted && command && spokenReading(command), mismatch?.spoken];
   const isIgnoringOn = wanted === 'on' && paired !== undefined;

@@ -1,19 +1,18 @@
 import { listed } from '../../../core/text.js';
 import type { Absence, Evidence, Reading } from '../evidence.js';
-import { mentioning, notesOf, preferringName, quoted } from '../log-digest.js';
+import { type LogNote, mentioning, notesOf, preferringName, quoted } from '../log-digest.js';
 import { isKeyPv, isNeverProcessed, isWritten, scanPeriodMs, spokenReading } from '../signals.js';
 import { isKnownToArchive, stillReceived } from './archive-facts.js';
 import { iocName, isRunning, runningSince, spokenPod, syncBefore } from './pod-state.js';
 import type { Conclusion } from './rule.js';
 
 export function partialBoot(evidence: Evidence): Conclusion | undefined {
-  const { device, pod, log, neighbours, isSilent } = evidence;
-  const errors = notesOf(log, 'record_failed', 'load_failed');
-  const iocAnswers = isSilent === false || Boolean(neighbours?.readings.length);
+  const { device, pod, log, isSilent } = evidence;
+  const errors = bootErrors(evidence);
   const ownErrors = mentioning(errors, device.name);
   const bootedBadly =
     isRunning(pod) && (ownErrors.length > 0 || (errors.length > 0 && !stillReceived(evidence)));
-  const missing = iocAnswers || bootedBadly ? missingPvs(evidence, errors.length > 0) : [];
+  const missing = iocAnswers(evidence) || bootedBadly ? missingPvs(evidence, errors.length > 0) : [];
   // A record that has never reached its hardware is undefined too, and is the link's fault.
   const linkTells = errors.length === 0 && notesOf(log, 'link_lost', 'no_reply', 'garbled').length > 0;
   const dead = linkTells ? [] : deadRecords(evidence, ownErrors.length > 0);
@@ -35,14 +34,14 @@ export function partialBoot(evidence: Evidence): Conclusion | undefined {
         )}`,
       ...dead.slice(0, 2).map(spokenReading),
       ...quoted(preferringName(errors, device.name), 'Boot log'),
-      iocAnswers && missing.length > 0 && 'Other PVs of the same IOC answer',
+      iocAnswers(evidence) && missing.length > 0 && 'Other PVs of the same IOC answer',
       spokenPod(evidence),
       syncBefore(runningSince(pod), evidence),
     ],
     next_step:
       "Fix what the IOC's boot log complains of (search_pod_logs): a protocol file, port or database. A restart will not help before that.",
     explains: [
-      'deployment_change',
+      ...(errors.length > 0 ? (['deployment_change'] as const) : []),
       'unknown_pv',
       'network_path',
       'ioc_not_answering',
@@ -50,6 +49,19 @@ export function partialBoot(evidence: Evidence): Conclusion | undefined {
     ],
     onset: runningSince(pod),
   };
+}
+
+export function bootErrors({ log }: Evidence): LogNote[] {
+  return notesOf(log, 'record_failed', 'load_failed');
+}
+
+export function iocAnswers({ isSilent, neighbours }: Evidence): boolean {
+  return isSilent === false || Boolean(neighbours?.readings.length);
+}
+
+/** A device may be spread over several IOCs. */
+export function isOfAnotherIoc({ iocName: own }: Absence, { device }: Evidence): boolean {
+  return own !== undefined && device.ioc !== undefined && own.toLowerCase() !== device.ioc.name.toLowerCase();
 }
 
 /**
@@ -63,7 +75,9 @@ export function missingPvs(evidence: Evidence, isSuspect: boolean): Absence[] {
     if (guessed) return isKnownToArchive(evidence, name) || (isSuspect && isKey && evidence.askedPv !== name);
     return !inactive || isSuspect || isKey;
   };
-  return evidence.absences.filter((absence) => absence.state === 'silent' && isExpected(absence));
+  return evidence.absences.filter(
+    (absence) => absence.state === 'silent' && !isOfAnotherIoc(absence, evidence) && isExpected(absence),
+  );
 }
 
 /** Records that should have been processed since boot. A setpoint or a command need not have been. */

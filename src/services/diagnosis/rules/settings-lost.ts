@@ -23,13 +23,17 @@ export function settingsLost(evidence: Evidence): Conclusion | undefined {
   const blank = loss ? undefined : blankAfterFailedRestore(setpoints, evidence);
   if (!loss && !blank) return undefined;
   const isSure = loss && complaints.length > 0 && pod;
+  // This may be a first boot, and there is no archive to ask.
+  const isOnlyPossible = !loss && !hasRunBefore(setpoints, evidence);
+  if (isOnlyPossible && setpoints.some(({ name }) => evidence.trends.has(name))) return undefined;
   const onset = runningSince(pod) ?? loss?.step.time;
   return {
     cause: 'settings_lost_at_restart',
     severity: 'warning',
     confidence: isSure ? 'high' : 'medium',
+    ...(isOnlyPossible && { severity: 'info', confidence: 'low' }),
     scope: 'ioc',
-    message: `${device.name} ${loss ? 'lost' : 'seems to have lost'} its settings when its IOC restarted${onset ? ` ${ago(onset, now)}` : ''}.`,
+    message: `${device.name} ${loss ? 'lost' : 'may have lost'} its settings when its IOC restarted${onset ? ` ${ago(onset, now)}` : ''}.`,
     evidence: [
       ...losses
         .slice(0, 3)
@@ -76,17 +80,19 @@ function lossOf(
   return isAtBoot && looksUnattended ? { pv, step } : undefined;
 }
 
-/** For lack of an archive: a failed restore, and every setpoint blank. At a first boot that is normal. */
+/** For lack of an archive: a failed restore, and every setpoint blank. */
 function blankAfterFailedRestore(setpoints: readonly Reading[], evidence: Evidence): Reading | undefined {
   const { log, pod, trends, now } = evidence;
   if (notesOf(log, 'restore_failed').length === 0 || now - (runningSince(pod) ?? 0) > DAY) return undefined;
   const archived = setpoints.flatMap(({ name }) => trends.get(name)?.last ?? []);
   if (archived.length > 0 && archived.every(({ value }) => value === 0)) return undefined;
-  const couldNotSave = [log, evidence.previousLog].some(
-    (digest) => notesOf(digest, 'save_failed').length > 0,
-  );
-  const hasRunBefore =
-    Boolean(pod?.restartCount) || couldNotSave || archived.length > 0 || primaryTrend(evidence)?.gaps[0];
-  const areAllBlank = setpoints.every((pv) => pv.value === 0 || isNeverProcessed(pv));
-  return hasRunBefore && areAllBlank ? setpoints[0] : undefined;
+  return setpoints.every((pv) => pv.value === 0 || isNeverProcessed(pv)) ? setpoints[0] : undefined;
+}
+
+function hasRunBefore(setpoints: readonly Reading[], evidence: Evidence): boolean {
+  const { log, previousLog, pod, trends } = evidence;
+  const couldNotSave = [log, previousLog].some((digest) => notesOf(digest, 'save_failed').length > 0);
+  const hasPast =
+    setpoints.some(({ name }) => trends.get(name)?.last) || Boolean(primaryTrend(evidence)?.gapCount);
+  return Boolean(pod?.restartCount) || couldNotSave || hasPast;
 }

@@ -10,6 +10,7 @@ import {
   stillConnected,
   stillReceived,
 } from './archive-facts.js';
+import { isOfAnotherIoc } from './partial-boot.js';
 import { figuresOf, follows, iocName, isRunning, runningSince, spokenPod } from './pod-state.js';
 import type { Conclusion } from './rule.js';
 
@@ -122,5 +123,20 @@ export function notAnswering(evidence: Evidence): Conclusion | undefined {
       : 'Check the name (search_pvs), then whether its IOC runs and is on the search address list.',
     explains: ['archiver_not_recording'],
     onset: silenceOnset(evidence),
+  };
+}
+
+export function secondIocNotAnswering(evidence: Evidence): Conclusion | undefined {
+  const { device, absences, isSilent } = evidence;
+  const [pv] = absences.filter((absence) => absence.state === 'silent' && isOfAnotherIoc(absence, evidence));
+  if (isSilent || !pv) return undefined;
+  return {
+    cause: 'ioc_not_answering',
+    severity: 'warning',
+    confidence: 'medium',
+    scope: 'device',
+    message: `Part of ${device.name} is served by IOC ${pv.iocName}, which does not answer.`,
+    evidence: [`No answer from ${pv.name}`],
+    next_step: `Look at that IOC (inspect_pod with ioc ${pv.iocName}).`,
   };
 }
