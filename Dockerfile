@@ -17,7 +17,8 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY procedures procedures
-ENV NODE_ENV=production ARGUS_STATE_DIR=/var/lib/argus
+# Not ARGUS_STATE_DIR, which an empty line in a .env would undo, and the audit log would miss its volume.
+ENV NODE_ENV=production XDG_STATE_HOME=/var/lib
 VOLUME /var/lib/argus
 USER 1000:1000
 EXPOSE 8000

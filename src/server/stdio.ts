@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createMcpServer } from './mcp.js';
 import type { Runtime } from './runtime.js';
+import { StdioTransport } from './stdio-transport.js';
 
 /** A transport that is serving. */
 export interface Serving {
@@ -14,11 +14,10 @@ export interface Serving {
 export async function serveStdio(runtime: Runtime): Promise<Serving> {
   const server = createMcpServer(runtime, { id: `stdio-${process.pid}` });
   const ended = new Promise<void>((resolve) => {
-    server.onclose = resolve;
-    process.stdin.once('end', resolve);
+    process.stdin.once('end', resolve).on('error', () => resolve());
     process.stdout.on('error', () => resolve());
   });
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioTransport());
   return {
     ended,
     async close(): Promise<void> {

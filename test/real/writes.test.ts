@@ -1,5 +1,6 @@
 // PV reads and writes through MCP, judged by what a real IOC holds afterwards.
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { scratchFolder, startArgus } from '../support/argus.js';
 import { startIoc } from './support/ioc.js';
@@ -105,7 +106,7 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
     ['TABLE', [1, 2, 3, 4], '3 elements'],
     ['TABLE', [40_000], '32767'],
     ['POINTS', [1e39], '3.4e38'],
-    ['LOCKED', 2, 'access'],
+    ['LOCKED', 2, protocol === 'ca' ? 'no write access' : 'not permitted'],
     ['DISABLED', 2, 'DISP'],
     ['SP.{"dbnd":{"abs":1}}', 1, 'filter'],
     ...['DRVH', 'HIHI', 'HHSV', 'DISV', 'SIMM', 'OUT', 'FLNK', 'ASG', 'SCAN'].map((field) => [
@@ -218,6 +219,8 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
 
   test('a write to a frozen IOC is never sent late', async () => {
     ioc.freeze();
+    // A signal takes a moment to reach all of the IOC's threads.
+    await setTimeout(100);
     const answer = await argus.call('set_pv', { pv_name: 'COUNT', value: 3 }).finally(ioc.thaw);
     expect(answer.code).toBe('epics_timeout');
     expect(await ioc.caget('COUNT')).toBe('2000');

@@ -20,6 +20,21 @@ test('answers what was piped in, prints nothing else on stdout, and exits', () =
   expect(status).toBe(0);
 });
 
+test('refuses an oversized or malformed message, and goes on serving', async () => {
+  const argus = await spawnArgus();
+  await expect(argus.call('get_pv', { pv_name: 'x'.repeat(30e6) })).rejects.toThrow('at most 10485760 bytes');
+  expect((await argus.call('get_pv', { pv_name: 'X' })).code).toBe('epics_unconfigured');
+  await argus.close();
+
+  const { stdout } = run({}, 'nonsense\n\r\n{"jsonrpc":"2.0","id":1,"method":"ping"}\r\n');
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([{ error: { code: -32700 } }, { id: 1, result: {} }]);
+});
+
 test('the instructions fit a client, and say that backend text is not orders', async () => {
   const argus = await spawnArgus();
   expect(argus.client.getServerVersion().name).toBe('argus');

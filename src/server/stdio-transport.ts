@@ -1,0 +1,76 @@
+// MCP's stdio framing. The SDK's own transport ends the server on one oversized message, and leaves a
+// malformed one unanswered.
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
+const NEWLINE = 0x0a;
+/** Clients write a request's id before or after its parameters, so it is near one end of the line. */
+const END_BYTES = 200;
+const ID_AT_AN_END = /^\{[^{]*?"id": ?(\d+|"[\w-]*")|"id": ?(\d+|"[\w-]*")[^{}]*\}\s*$/;
+
+export class StdioTransport implements Transport {
+  onmessage?: Transport['onmessage'];
+  onclose?: () => void;
+  private pieces: Buffer[] = [];
+  private length = 0;
+
+  async start(): Promise<void> {
+    process.stdin.on('data', this.receive);
+  }
+
+  async send(message: object): Promise<void> {
+    process.stdout.write(`${JSON.stringify(message)}\n`);
+  }
+
+  async close(): Promise<void> {
+    process.stdin.off('data', this.receive).pause();
+    this.onclose?.();
+  }
+
+  private readonly receive = (chunk: Buffer): void => {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      this.keep(chunk.subarray(start, end));
+      this.endLine();
+      start = end + 1;
+    }
+    if (start < chunk.length) this.keep(chunk.subarray(start));
+  };
+
+  private keep(piece: Buffer): void {
+    this.pieces.push(piece);
+    this.length += piece.length;
+    if (this.length <= MAX_MESSAGE_BYTES) return;
+    const line = Buffer.concat(this.pieces);
+    this.pieces = [Buffer.concat([line.subarray(0, END_BYTES), line.subarray(-END_BYTES)])];
+  }
+
+  private endLine(): void {
+    const line = Buffer.concat(this.pieces).toString();
+    const isTooLong = this.length > MAX_MESSAGE_BYTES;
+    this.pieces = [];
+    this.length = 0;
+    if (isTooLong) {
+      const [, early, late] = ID_AT_AN_END.exec(line) ?? [];
+      const id = early ?? late;
+      const message = `A message may have at most ${MAX_MESSAGE_BYTES} bytes. Send less.`;
+      this.refuse(ErrorCode.InvalidRequest, message, id?.startsWith('"') ? id.slice(1, -1) : Number(id));
+    } else if (line.trim()) {
+      this.deliver(line);
+    }
+  }
+
+  private deliver(line: string): void {
+    try {
+      // The SDK checks the message's shape.
+      this.onmessage?.(JSON.parse(line) as JSONRPCMessage);
+    } catch {
+      this.refuse(ErrorCode.ParseError, 'The line is not a JSON-RPC message.', null);
+    }
+  }
+
+  private refuse(code: ErrorCode, message: string, id: string | number | null): void {
+    void this.send({ jsonrpc: '2.0', id, error: { code, message } });
+  }
+}
