@@ -9,7 +9,6 @@ import {
   isOverdue,
   isSet,
   isUpdating,
-  isWatchable,
   isWritten,
   labelOf,
   lacksBeam,
@@ -47,9 +46,9 @@ const RECORD_CHECKS: readonly Check[] = [
 
 /** What a measurement's age and past say. They mean nothing on a device that is off, at rest or without beam. */
 const TIMING_CHECKS: readonly Check[] = [
-  (pv) =>
-    isOverdue(pv) && {
-      confidence: isWatchable(pv) ? 'high' : 'medium',
+  (pv, { readings }) => isOverdue(pv) && {
+// Unless another record keeps time, the whole IOC may have stopped, or its clock be slow.
+confidence: lagsItsSiblings(pv, readings) ? 'high' : 'medium',
       why: `it is scanned every ${pv.fields.SCAN}, but was last processed ${spokenDuration(ageOf(pv) ?? 0)} ago`,
       onset: pv.timestamp ?? undefined,
     },
@@ -103,7 +102,7 @@ function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
   const hasOldStamp = Math.abs((pv.timestamp ?? 0) - since) < MINUTE;
   if (!hasOldStamp && (!isRecorded || trend.last?.value !== pv.value || pv.value === 0)) return undefined;
   return {
-    confidence: hasOldStamp ? 'high' : 'medium',
+    confidence: hasOldStamp && lagsItsSiblings(pv, evidence.readings) ? 'high' : 'medium',
     why: `it used to fluctuate, and has been perfectly flat for ${spokenDuration(now - since)}`,
     onset: since,
   };

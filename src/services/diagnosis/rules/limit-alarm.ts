@@ -26,11 +26,13 @@ export function limitAlarm(evidence: Evidence): Conclusion | undefined {
   const onset = alarmOnset(evidence, worst);
   const isPressing = pressing.length > 0;
   const isLimit = LIMIT_STATUSES.test(worst.status);
+  // Without its past, a MINOR alarm may be a standing one.
+  const certainty = worst.severity === 'MINOR' && isPressing && onset === undefined ? 'medium' : 'high';
   const what = isLimit ? `beyond its ${/^L/.test(worst.status) ? 'lower' : 'upper'} alarm limit` : 'in alarm';
   return {
     cause: 'limit_alarm',
     severity: isPressing ? 'warning' : 'info',
-    confidence: isLimit ? 'high' : 'low',
+    confidence: isLimit ? certainty : 'low',
     scope: 'pv',
     message: `${worst.name} is ${what}, at ${spokenValue(worst.value, worst.units)}${isPressing ? '' : ', which is old or expected'}.`,
     evidence: [

@@ -138,8 +138,9 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
   const isJustSet = (ageOf(setpoint) ?? REACTION_TIME_MS) < REACTION_TIME_MS;
   const setAt = lastStep(evidence, setpoint);
   const leftAt = evidence.trends.get(readback.name)?.steps.findLast(({ standsOut }) => standsOut)?.time;
-  // With a state PV unreadable, an interlock or a switch may be hiding behind it.
-  const isSure = !isJustSet && readback.later !== undefined && evidence.absences.length === 0;
+  // An interlock or a switch may be hiding in a PV that was not seen, and a slow ramp in the archive.
+  const isSeenOn = evidence.absences.length === 0 && evidence.readings.some((pv) => pv.role === 'state_readback' && switchPosition(pv) === 'on');
+  const isSure = !isJustSet && isSeenOn && evidence.trends.has(readback.name);
   return finding({
     confidence: isSure ? 'high' : 'medium',
     message: `${device.name} is not following its setpoint.`,

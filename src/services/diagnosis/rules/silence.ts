@@ -26,7 +26,8 @@ export function unknownPv(evidence: Evidence): Conclusion | undefined {
   const siblings = [...readings, ...(neighbours?.readings ?? [])].map(({ name }) => name);
   const isUnlisted = device.directories.length === 0;
   const archiveDenies = isKnownToArchive(evidence, pv.name) === false;
-  const nobodyKnows = isUnlisted && (directoriesAnswered || archiveDenies);
+  // The archiver knows no device names or prefixes, so its denial counts only for a signal's name.
+  const nobodyKnows = isUnlisted && (directoriesAnswered || (archiveDenies && pv.name.includes(':') && pv.role !== 'other'));
   if (siblings.length === 0 && !nobodyKnows) return undefined;
   return {
     cause: 'unknown_pv',
