@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { permit } from '../support/permit.js';
+import { serveTcp } from './pva-peer.js';
 import { EVENTUALLY, epicsFor, oneIoc, simulatedIocs, timed, watch } from './support.js';
 
 const values = (results) => results.map((result) => (result.state === 'ok' ? result.value : result.state));
@@ -261,4 +262,30 @@ describe('the channel cache', () => {
     const records = Object.assign({}, ...specs.map((spec) => spec.records));
     expect(values(await epics.read(Object.keys(records)))).toEqual(Object.values(records));
   });
+});
+
+test('a server that talks nonsense costs only its own circuit', async () => {
+  const { env } = await simulatedIocs({ name: 'ioc', records: { A: 1 } });
+  let connections = 0;
+  const nonsense = await serveTcp((socket) => {
+    connections++;
+    socket.write(Buffer.alloc(64, 0xff));
+  });
+  const epics = epicsFor({ ...env, EPICS_CA_NAME_SERVERS: nonsense, EPICS_PVA_NAME_SERVERS: nonsense });
+  expect(values(await epics.read(['A', 'NOBODY']))).toEqual([1, 'silent']);
+  expect(connections).toBeGreaterThan(0);
+  expect(connections).toBeLessThan(30);
+});
+
+test('a name with a prefix keeps to the server of the bare name', async () => {
+  const iocs = await simulatedIocs(
+    { name: 'a', records: { A: 1 }, state: 'stopped' },
+    { name: 'b', records: { A: 2 } },
+  );
+  const epics = epicsFor(iocs.env);
+  await epics.read(['A']);
+  await iocs.ioc('a').start();
+  await epics.put('ca://A', 3, permit, 5000);
+  expect(values(await epics.read(['ca://A']))).toEqual([3]);
+  expect([iocs.ioc('a').get('A'), iocs.ioc('b').get('A')]).toEqual([1, 3]);
 });

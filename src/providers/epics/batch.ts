@@ -86,6 +86,8 @@ class Batch implements Reader {
     if (this.missing === 0) return;
     const now = performance.now();
     const unanswered = this.unanswered();
+    // An echo tells a frozen server from one that is only slow with this PV.
+    for (const [, { link }] of unanswered) link?.circuit.test(now);
     const patientUntil = unanswered.reduce(
       (latest, [, channel]) => Math.max(latest, this.awaitedUntil(channel)),
       0,
@@ -101,8 +103,8 @@ class Batch implements Reader {
     for (const [slot, failure] of failures) this.onResult(slot, failure, now);
   }
 
-  private awaitedUntil({ link, wasSilent }: Channel): number {
-    const isKnownDead = !this.isFresh && (wasSilent || link?.circuit.isStalled);
+  private awaitedUntil({ link, silentSince }: Channel): number {
+    const isKnownDead = !this.isFresh && (silentSince !== undefined || link?.circuit.isStalled);
     const patience = this.options.patienceMs ?? (isKnownDead ? SHORT_PATIENCE_MS : PATIENCE_MS);
     const transferAt = Math.min(link?.circuit.receivingAt ?? 0, this.progressAt + MAX_TRANSFER_MS);
     return Math.max(this.progressAt, transferAt) + patience;
@@ -110,9 +112,8 @@ class Batch implements Reader {
 
   private giveUp(channel: Channel, now: number): void {
     channel.leave(this);
-    channel.wasSilent = true;
-    const circuit = channel.link?.circuit;
-    if (circuit && now - circuit.heardAt >= SHORT_PATIENCE_MS) circuit.stall(now);
+    channel.silentSince ??= now;
+    channel.link?.circuit.stallIfDeaf(now, PATIENCE_MS / 2);
   }
 
   private unanswered(): [slot: number, channel: Channel][] {

@@ -57,7 +57,8 @@ export class ChannelCache implements ChannelHost {
 
   /** A channel outside the cache, which its user releases. */
   create(label: string, searched?: readonly Network[]): Channel | PvFailure {
-    if (ORDINARY_NAME.test(label)) return this.newChannel(label, label, label.length, searched ?? this.networks);
+    if (ORDINARY_NAME.test(label))
+      return this.newChannel(label, label, label.length, searched ?? this.networks);
     const wanted = PROTOCOL_PREFIX.exec(label)?.[1]?.toLowerCase();
     const name = label.replace(PROTOCOL_PREFIX, '');
     const nameBytes = Buffer.byteLength(name);

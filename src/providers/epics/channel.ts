@@ -1,6 +1,7 @@
 // One PV name over its life: searched for, connected, read, lost and found again.
-import type { Circuit, Link } from './circuit.js';
+import type { Circuit } from './circuit.js';
 import type { Detail } from './dialect.js';
+import type { Link } from './link.js';
 import type { Finder, Network, Server } from './network.js';
 import type { Protocol, PvFailure, PvResult } from './types.js';
 
@@ -8,6 +9,9 @@ import type { Protocol, PvFailure, PvResult } from './types.js';
 const HEAD_START_MS = 50;
 /** The same after a reconnection: a booting IOC starts its two servers one after the other. */
 const KEPT_CHOICE_MS = 600;
+
+/** A gateway may never answer a request to open a channel. After this long, it starts over. */
+const OPEN_AGAIN_MS = 5000;
 
 /** The steps towards a value. Each counts once as progress, so a flapping server cannot prolong a read. */
 const SEARCHED = 1;
@@ -27,6 +31,8 @@ interface Waiter {
   readonly slot: number;
   step: number;
   requestId: number | undefined;
+  /** It shares another's request. Nobody joins a guest, or a lost request could be awaited for ever. */
+  isGuest: boolean;
 }
 
 type Listener = (result: PvResult) => void;
@@ -38,8 +44,8 @@ export interface ChannelHost {
 
 export class Channel implements Finder {
   link: Link | undefined = undefined;
-  /** Its last read went unanswered. */
-  wasSilent = false;
+  /** Set while its last read has gone unanswered. */
+  silentSince: number | undefined = undefined;
   usedAt = 0;
   pendingPuts = 0;
   private waiters: Waiter[] | undefined = undefined;
@@ -57,8 +63,8 @@ export class Channel implements Finder {
     readonly label: string,
     /** As it goes on the wire. */
     readonly name: string,
- readonly nameBytes: number,
- readonly networks: readonly Network[],
+    readonly nameBytes: number,
+    readonly networks: readonly Network[],
     private readonly host: ChannelHost,
   ) {}
 
@@ -81,7 +87,7 @@ export class Channel implements Finder {
   }
 
   read(reader: Reader, slot: number, now: number): void {
-    const waiter: Waiter = { reader, slot, step: 0, requestId: undefined };
+    const waiter: Waiter = { reader, slot, step: 0, requestId: undefined, isGuest: false };
     this.addWaiter(waiter);
     const link = this.liveLink;
     if (link) this.request(link, waiter);
@@ -122,7 +128,7 @@ export class Channel implements Finder {
       current.closeIfDead(now);
       return;
     }
-    this.wasSilent = false;
+    this.silentSince = undefined;
     this.advance(FOUND, now);
     if (this.networks.length === 1 || server.protocol === (this.chosen ?? 'pva')) {
       this.connect(server.circuit());
@@ -156,7 +162,7 @@ export class Channel implements Finder {
     const link = this.liveLink;
     if (!link) return;
     this.chosen = link.circuit.protocol;
-    this.wasSilent = false;
+    this.silentSince = undefined;
     this.trouble = undefined;
     this.stopSearching();
     if (this.listener) link.circuit.subscribe(link);
@@ -166,7 +172,7 @@ export class Channel implements Finder {
   }
 
   onAnswer(requestId: number, result: PvResult, now: number): void {
-    this.wasSilent = false;
+    this.silentSince = undefined;
     const { waiters } = this;
     if (!waiters) return;
     this.waiters = undefined;
@@ -215,7 +221,11 @@ export class Channel implements Finder {
   }
 
   private seek(now: number): void {
-    if (this.link && !this.link.circuit.isStalled) return;
+    if (this.link && !this.link.circuit.isStalled) {
+      if (now - (this.silentSince ?? now) < OPEN_AGAIN_MS) return;
+      this.silentSince = now;
+      this.unlink();
+    }
     for (const network of this.networks) network.search(this, now);
   }
 
@@ -228,8 +238,11 @@ export class Channel implements Finder {
     const { detail, isFresh } = waiter.reader;
     const mayShare = !isFresh && this.waiters?.length !== 1;
     const equal = mayShare
-      ? this.waiters?.find((other) => other.requestId !== undefined && other.reader.detail === detail)
+      ? this.waiters?.find(
+          (other) => other.requestId !== undefined && !other.isGuest && other.reader.detail === detail,
+        )
       : undefined;
+    waiter.isGuest = equal !== undefined;
     waiter.requestId = equal?.requestId ?? link.circuit.read(link, detail);
   }
 

@@ -1,12 +1,12 @@
 // One TCP connection to one server, whatever the protocol: coalesced writes, liveness and orderly loss.
 import { connect, type Socket } from 'node:net';
-import { hostname, userInfo } from 'node:os';
 import { messageOf, systemCodeOf } from '../../core/errors.js';
 import { addressOf, type Endpoint } from './addresses.js';
 import { ByteSink, Reassembler, WireError } from './bytes.js';
 import type { Channel } from './channel.js';
-import type { CircuitContext, Detail, SearchedName } from './dialect.js';
-import type { Protocol, PutOutcome, PvResult, PvScalar } from './types.js';
+import type { CircuitContext, Detail, SearchedName, SearchReply } from './dialect.js';
+import type { Link, Put, Request } from './link.js';
+import type { Protocol, PutOutcome, PvResult } from './types.js';
 
 /** A circuit with monitors is tested after this much silence, so that a frozen value is not taken for a steady one. */
 const MONITORED_QUIET_MS = 1000;
@@ -15,46 +15,12 @@ const ECHO_TIMEOUT_MS = 1000;
 const INCOMPLETE_MESSAGE_MS = 3000;
 const UNUSED_CIRCUIT_MS = 60_000;
 const MAX_UNSENT_SEARCHES = 20_000;
+const MAX_OPEN_REQUESTS = 250_000;
 const LAST_ID = 2_000_000_000;
 const CLOSED_BY_SERVER = 'The server closed the channel.';
 
 /** Shared by all circuits: each chunk is handled or copied before the next is read. */
 const receiveBuffer = Buffer.allocUnsafeSlow(64 * 1024);
-
-/** A channel's place on a circuit. It ends with either of them. */
-export interface Link {
-  readonly id: number;
-  readonly channel: Channel;
-  readonly circuit: Circuit;
-  /** The server's id for the channel, once it is open. */
-  serverId: number | undefined;
-  /** The request that feeds the channel's monitor. */
-  subscriptionId: number | undefined;
-}
-
-export interface Put {
-  readonly value: PvScalar | PvScalar[];
-  readonly withCompletion: boolean;
-  /** Set once its caller has stopped waiting. A put that has not left by then never does. */
-  isAbandoned: boolean;
-  sentAt: number | undefined;
-  finish(outcome: PutOutcome): void;
-}
-
-export interface Request<OwnLink extends Link = Link> {
-  readonly link: OwnLink;
-  readonly put?: Put;
-}
-
-/** Whom an IOC's access rules and put log see. */
-export function clientIdentity(): { user: string; host: string } {
-  try {
-    return { user: userInfo().username, host: hostname() };
-  } catch {
-    // A container may run under an id that has no account.
-    return { user: 'argus', host: hostname() };
-  }
-}
 
 export abstract class Circuit<
   OwnLink extends Link = Link,
@@ -83,6 +49,7 @@ export abstract class Circuit<
   private hasOrphans = false;
   private isFlushScheduled = false;
   private isClosed = false;
+  private isNameServer = false;
 
   constructor(
     protected readonly endpoint: Endpoint,
@@ -131,6 +98,7 @@ export abstract class Circuit<
 
   search(names: readonly SearchedName[]): void {
     this.usedAt = performance.now();
+    this.isNameServer = true;
     if (this.isStalled) {
       this.closeIfDead(this.usedAt);
       return;
@@ -157,6 +125,10 @@ export abstract class Circuit<
     for (const { channel } of this.links.values()) channel.onStalled(now);
   }
 
+  stallIfDeaf(now: number, afterMs: number): void {
+    if (Math.min(now - (this.echoSentAt ?? now), this.quietFor(now)) > afterMs) this.stall(now);
+  }
+
   /** For a server that should be there: after a reboot, it no longer knows this connection. */
   closeIfDead(now: number): void {
     if (this.quietFor(now) > this.context.quietMs) this.close('The server stopped answering.');
@@ -165,14 +137,12 @@ export abstract class Circuit<
   tend(now: number): void {
     if (this.hasOrphans) this.dropRequests(CLOSED_BY_SERVER);
     if (this.links.size > 0) this.usedAt = now;
+    const reason = this.reasonToClose(now);
+    if (reason) this.close(reason);
     // Servers drop a client that is quiet for the whole period.
     const testAfter = this.subscriptions > 0 ? MONITORED_QUIET_MS : this.context.quietMs / 2;
-    if (now - this.usedAt > UNUSED_CIRCUIT_MS) this.close('The circuit was no longer used.');
-    else if (this.incoming.isInsideMessage && this.quietFor(now) > INCOMPLETE_MESSAGE_MS) {
-      this.close('The server left a message unfinished.');
-    } else if (this.echoSentAt === undefined) {
-      if (this.quietFor(now) > testAfter) this.test(now);
-    } else if (Math.min(now - this.echoSentAt, this.quietFor(now)) > ECHO_TIMEOUT_MS) this.stall(now);
+    if (this.quietFor(now) > testAfter) this.test(now);
+    this.stallIfDeaf(now, ECHO_TIMEOUT_MS);
   }
 
   close(reason: string): void {
@@ -191,6 +161,11 @@ export abstract class Circuit<
     this.unsentSearches = undefined;
     for (const link of this.links.values()) this.sendCreate(link);
     if (searches.length > 0) this.sendSearch(searches);
+  }
+
+  /** Only a server that was asked may send us on to another. */
+  protected onSearchReply(reply: SearchReply): void {
+    if (this.isNameServer) this.context.onSearchReply(reply);
   }
 
   protected onCreated(id: number, serverId: number): void {
@@ -255,6 +230,13 @@ export abstract class Circuit<
       const bytes = this.out.take();
       if (!this.isClosed) this.socket.write(bytes);
     });
+  }
+
+  private reasonToClose(now: number): string | undefined {
+    if (now - this.usedAt > UNUSED_CIRCUIT_MS) return 'The circuit was no longer used.';
+    if (this.requests.size > MAX_OPEN_REQUESTS) return 'The server leaves its requests unanswered.';
+    const isStuck = this.incoming.isInsideMessage && this.quietFor(now) > INCOMPLETE_MESSAGE_MS;
+    return isStuck ? 'The server left a message unfinished.' : undefined;
   }
 
   private quietFor(now: number): number {

@@ -45,7 +45,7 @@ async function findServers(
   const finder: Finder = {
     id: template.id,
     name: template.name,
- nameBytes: template.nameBytes,
+    nameBytes: template.nameBytes,
     isWanted: true,
     onSearchSent: () => {},
     onFound: (server) => {

@@ -19,6 +19,7 @@ const WINDOW = { least: 4, most: 32 };
 const SILENCE = { everyMs: 4, datagrams: 8 };
 /** The first search waits this long for DNS. Slower names join a later attempt. */
 const FIRST_LOOKUP_MS = 100;
+const MAX_SENDING_MS = 3;
 const SURVEY_MS = 500;
 
 export interface NetworkOptions extends Pick<CircuitContext, 'text' | 'log' | 'quietMs'> {
@@ -44,10 +45,15 @@ export interface Server {
   circuit(): Circuit;
 }
 
+/** Addresses are `host:port`. */
 export interface Survey {
-  servers: number;
+  protocol: Protocol;
+  searched: string[];
+  broadcasts: string[];
+  nameServers: string[];
   /** Listed host names without an address. */
   unresolved: string[];
+  answered: Set<string>;
   /** False when servers behind a broadcast address could not be asked. */
   isComplete: boolean;
 }
@@ -68,7 +74,7 @@ export class Network {
   private isSendScheduled = false;
   private isClosed = false;
   private window = WINDOW.most;
- private datagramsSent = 0;
+  private datagramsSent = 0;
   private datagramsSettled = 0;
 
   constructor(private readonly options: NetworkOptions) {
@@ -110,7 +116,11 @@ export class Network {
     });
     for (const { address, heardAt } of circuits) if (heardAt > startedAt) greeted.add(address);
     return {
-      servers: greeted.size,
+      protocol: this.protocol,
+      searched: unicasts.map(addressOf),
+      broadcasts: this.targets.endpoints.filter(({ host }) => this.isBroadcast(host)).map(addressOf),
+      nameServers: this.nameServers.endpoints.map(addressOf),
+      answered: greeted,
       unresolved: [...this.targets.unresolved, ...this.nameServers.unresolved],
       isComplete: dialect.answersEmptySearch || unicasts.length === this.targets.endpoints.length,
     };
@@ -138,8 +148,8 @@ export class Network {
       for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
     });
     this.replyPort = this.socket.address().port;
- const fitting = Math.floor(this.socket.getRecvBufferSize() / dialect.replyBytesPerSearch);
- this.window = Math.max(WINDOW.least, Math.min(WINDOW.most, fitting));
+    const fitting = Math.floor(this.socket.getRecvBufferSize() / dialect.replyBytesPerSearch);
+    this.window = Math.max(WINDOW.least, Math.min(WINDOW.most, fitting));
     if (this.isClosed) this.close();
     return dialect;
   }
@@ -154,11 +164,13 @@ export class Network {
     this.isSendScheduled = true;
     setImmediate(async () => {
       try {
-        this.sendDue(await this.open());
+        const dialect = await this.open().finally(() => {
+          this.isSendScheduled = false;
+        });
+        this.sendDue(dialect);
       } catch (error) {
         this.options.log.error({ error: messageOf(error) }, 'EPICS searches cannot be sent');
       }
-      this.isSendScheduled = false;
     });
   }
 
@@ -178,6 +190,10 @@ export class Network {
         return search.seeker;
       });
       this.send(dialect, finders);
+      // With a long address list, other calls get their turn in between.
+      if (performance.now() - now < MAX_SENDING_MS) continue;
+      this.sendSoon();
+      break;
     }
     if (isRetry) void this.lookUp();
     this.wakeAt(this.queue.nextDueAt, now);

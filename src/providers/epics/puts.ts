@@ -2,7 +2,8 @@
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import { PATIENCE_MS, readBatch } from './batch.js';
 import type { Channel } from './channel.js';
-import type { Circuit, Put } from './circuit.js';
+import type { Circuit } from './circuit.js';
+import type { Put } from './link.js';
 import type { PutOutcome, PvScalar } from './types.js';
 import { recordOf } from './values.js';
 

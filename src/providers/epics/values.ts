@@ -7,8 +7,11 @@ export const MAX_ELEMENTS = 5_000_000;
 /** 1990-01-01 in Unix seconds. A record that was never processed carries this time. */
 export const EPICS_EPOCH_SECONDS = 631_152_000;
 
+/** Later times are garbage, and some cannot even be printed. */
+const LAST_SECONDS = 2 ** 33;
+
 export function timestampOf(unixSeconds: number, nanoseconds: number): number | null {
-  if (unixSeconds === EPICS_EPOCH_SECONDS || unixSeconds === 0) return null;
+  if (unixSeconds === EPICS_EPOCH_SECONDS || !(unixSeconds > 0 && unixSeconds < LAST_SECONDS)) return null;
   return unixSeconds * 1000 + Math.floor(nanoseconds / 1e6);
 }
 

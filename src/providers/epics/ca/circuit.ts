@@ -3,8 +3,10 @@ import { messageOf } from '../../../core/errors.js';
 import type { Endpoint } from '../addresses.js';
 import { WireError } from '../bytes.js';
 import type { Channel } from '../channel.js';
-import { Circuit, clientIdentity, type Link, type Put, type Request } from '../circuit.js';
+import { Circuit } from '../circuit.js';
 import type { CircuitContext, Detail, SearchedName } from '../dialect.js';
+import { clientIdentity } from '../identity.js';
+import type { Link, Put, Request } from '../link.js';
 import type { PvReading, PvResult } from '../types.js';
 import { MAX_ELEMENTS, tooManyElements } from '../values.js';
 import {
@@ -25,8 +27,8 @@ import {
   HEADER_BYTES,
   type Message,
   MINOR_VERSION,
-named,
- readMessages,
+  named,
+  readMessages,
   Status,
   writeMessage,
   writeNamed,
@@ -191,7 +193,7 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     else if (command === Command.createChannelFailed) {
       this.onCreateFailed(parameter1, 'The server knows the record, but not this field or filter.');
     } else if (command === Command.search) {
-      this.context.onSearchReply({ server: serverNamedIn(message, this.endpoint), ids: [parameter2] });
+      this.onSearchReply({ server: serverNamedIn(message, this.endpoint), ids: [parameter2] });
     }
   }
 

@@ -5,7 +5,7 @@ import { decodeReplies, encodeSearch } from './search.js';
 
 export const CHANNEL_ACCESS: Dialect = {
   replyBytesPerSearch: 5000,
- searchBytes: (nameBytes) => HEADER_BYTES + padded(nameBytes + 1),
+  searchBytes: (nameBytes) => HEADER_BYTES + padded(nameBytes + 1),
   repliesByUdp: false,
   answersEmptySearch: false,
   encodeSearch,

@@ -61,7 +61,7 @@ export interface Message {
 }
 
 export function padded(payloadSize: number): number {
- return (payloadSize + 7) & ~7;
+  return (payloadSize + 7) & ~7;
 }
 
 /** Adds a message whose payload is all zero, and returns the payload's offset in `out`. */
@@ -104,7 +104,7 @@ export function named(name: string): Named {
 export function writeNamed(
   out: ByteSink,
   { name, nameBytes }: Named,
- command: number,
+  command: number,
   type = 0,
   count = 0,
   parameter1 = 0,

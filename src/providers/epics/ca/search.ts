@@ -16,7 +16,8 @@ import {
 const DO_NOT_REPLY = 5;
 
 export function writeSearches(out: ByteSink, names: readonly SearchedName[]): void {
-  for (const name of names) writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, name.id, name.id);
+  for (const name of names)
+    writeNamed(out, name, Command.search, DO_NOT_REPLY, MINOR_VERSION, name.id, name.id);
 }
 
 export function encodeSearch(names: readonly SearchedName[]): Buffer {
@@ -34,7 +35,7 @@ export function serverNamedIn({ type: port, parameter1: address }: Message, send
 export function decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[] {
   const replies: SearchReply[] = [];
   let ids: number[] = [];
- let previous: Message | undefined;
+  let previous: Message | undefined;
   readMessages(datagram, (message) => {
     if (message.command !== Command.search) return;
     if (previous?.type !== message.type || previous.parameter1 !== message.parameter1) {

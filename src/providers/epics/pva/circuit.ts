@@ -4,8 +4,10 @@ import { chunked } from '../../../core/collections.js';
 import { messageOf } from '../../../core/errors.js';
 import { WireError } from '../bytes.js';
 import type { Channel } from '../channel.js';
-import { Circuit, clientIdentity, type Link, type Put, type Request } from '../circuit.js';
+import { Circuit } from '../circuit.js';
 import type { Detail, SearchedName } from '../dialect.js';
+import { clientIdentity } from '../identity.js';
+import type { Link, Put, Request } from '../link.js';
 import type { PutOutcome, PvResult } from '../types.js';
 import { DataReader, hasBit, type Structure } from './data.js';
 import { type Composite, TypeCache, TypeCode } from './field-types.js';
@@ -82,8 +84,7 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
     if (command === Command.get || command === Command.put || command === Command.monitor)
       this.onOperation(command, payload);
     else if (command === Command.createChannel) this.onChannel(payload);
-    else if (command === Command.searchReply)
-      this.context.onSearchReply(readReply(payload, this.endpoint, true));
+    else if (command === Command.searchReply) this.onSearchReply(readReply(payload, this.endpoint, true));
     else if (command === Command.validation) this.introduce(payload);
     else if (command === Command.validated) {
       const error = payload.status();

@@ -1,11 +1,21 @@
 // Values of any pvAccess type, whole or as the fields that changed.
 import { WireError } from '../bytes.js';
 import { shortestFloat32 } from '../values.js';
-import type { Composite, Field, FieldType, ScalarType, TypeCache } from './field-types.js';
+import {
+  type Composite,
+  type Field,
+  type FieldType,
+  MAX_FIELDS,
+  type ScalarType,
+  type TypeCache,
+} from './field-types.js';
 import type { Decoder, NumberArray } from './wire.js';
 
-/** Per message. An array of numbers counts once, since it takes no more memory than on the wire. */
+/** Per message, and in proportion to its size, because an empty structure takes no byte on the wire. */
 const MAX_VALUES = 2_000_000;
+const VALUES_PER_BYTE = 4;
+/** What an array of numbers counts as. Its elements take no more memory than on the wire. */
+const VALUES_PER_ARRAY = 4;
 const MAX_DEPTH = 64;
 
 /** Arrays of numbers stay packed, so that an image can be summarised without being spelled out. */
@@ -16,13 +26,14 @@ export interface Structure {
 
 /** Reads the data in one message. */
 export class DataReader {
-  
-  private valuesLeft = MAX_VALUES;
+  private valuesLeft: number;
 
   constructor(
     private readonly decoder: Decoder,
     private readonly types: TypeCache,
-  ) {}
+  ) {
+    this.valuesLeft = Math.min(MAX_VALUES, MAX_FIELDS + VALUES_PER_BYTE * decoder.remaining);
+  }
 
   /** A structure that was sent whole, or only its leading fields. */
   fields(fields: readonly Field[], depth = 0): Structure {
@@ -87,8 +98,8 @@ export class DataReader {
 
   private array(element: FieldType, count: number, depth: number): Data {
     if (element.kind === 'scalar' && element.scalar !== 'string' && element.scalar !== 'boolean') {
-      
- return this.decoder.numbers(element.scalar, count);
+      this.valuesLeft -= VALUES_PER_ARRAY - 1;
+      return this.decoder.numbers(element.scalar, count);
     }
     if (count > Math.min(this.decoder.remaining, this.valuesLeft))
       throw new WireError('An array is too long.');

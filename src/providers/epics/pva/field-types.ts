@@ -3,7 +3,7 @@ import { WireError } from '../bytes.js';
 import type { Decoder, NumberType } from './wire.js';
 
 /** Through the cache, a few bytes can describe a huge or very deep type. */
-const MAX_FIELDS = 20_000;
+export const MAX_FIELDS = 20_000;
 const MAX_DEPTH = 32;
 const MAX_REMEMBERED_FIELDS = 500_000;
 

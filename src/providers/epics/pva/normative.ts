@@ -38,7 +38,9 @@ export function outlineOf(type: Composite): Outline {
   let outline = outlines.get(type);
   if (!outline) {
     const layout = classify(type);
-    const last = type.fields.findLastIndex(({ name }) => layout === 'whole' || !DISPLAY_FIELDS.includes(name));
+    const last = type.fields.findLastIndex(
+      ({ name }) => layout === 'whole' || !DISPLAY_FIELDS.includes(name),
+    );
     outline = { layout, readingFields: type.fields.slice(0, last + 1) };
     outlines.set(type, outline);
   }
@@ -66,7 +68,7 @@ export interface Source {
 export function resultOf(type: Composite, data: Structure, detail: Detail, source: Source): PvResult {
   const { layout } = outlineOf(type);
   const spelledOut = layout === 'whole' ? data : data.value;
- if (layout !== 'image' && elementsIn(spelledOut ?? null) > MAX_ELEMENTS)
+  if (layout !== 'image' && elementsIn(spelledOut ?? null) > MAX_ELEMENTS)
     return tooManyElements(source.name);
   const alarm = layout === 'whole' ? worstAlarm(data) : part(data, 'alarm');
   const reading: PvReading = {
@@ -145,7 +147,9 @@ function worstAlarm(data: Structure): Structure {
 function timeOf(data: Structure): number | null {
   const time = part(data, 'timeStamp');
   const seconds = numberIn(time, 'secondsPastEpoch');
-  return seconds === undefined ? Date.now() : timestampOf(seconds, numberIn(time, 'nanoseconds') ?? 0);
+  return seconds === undefined
+    ? Date.now()
+    : timestampOf(seconds, (numberIn(time, 'nanoseconds') ?? 0) >>> 0);
 }
 
 function elementsIn(data: Data): number {

@@ -1,0 +1,70 @@
+// What softIocPVA never does: big-endian, segments, searches answered over TCP, gets of changes only.
+import { expect, test } from 'vitest';
+import { permit } from '../support/permit.js';
+import { startPvaPeer } from './pva-peer.js';
+import { epicsFor, simulatedIocs } from './support.js';
+
+const ALARM = { fields: { severity: 'int32', status: 'int32', message: 'string' } };
+const TIME = { fields: { secondsPastEpoch: 'int64', nanoseconds: 'int32' } };
+
+function scalar(type, value, alarm = { severity: 0, status: 0, message: '' }) {
+  return {
+    type: { id: 'epics:nt/NTScalar:1.0', fields: { value: type, alarm: ALARM, timeStamp: TIME } },
+    value: { value, alarm, timeStamp: { secondsPastEpoch: 1_800_000_000n, nanoseconds: 5e8 } },
+  };
+}
+
+test('values are exact, and a second read is as whole as the first', async () => {
+  const { env } = await startPvaPeer({
+    COUNT: scalar('uint64', 2n ** 64n - 1n),
+    TRACE: scalar({ array: 'float32' }, [0.1, -2.5], { severity: 2, status: 1, message: 'HIHI_ALARM' }),
+    PLAIN: { type: { fields: { on: 'boolean', name: 'string' } }, value: { on: true, name: 'µ' } },
+  });
+  const epics = epicsFor(env);
+  const expected = [
+    { value: 2n ** 64n - 1n, timestamp: 1_800_000_000_500, severity: 'NO_ALARM', status: 'NO_ALARM' },
+    { value: [0.1, -2.5], severity: 'MAJOR', status: 'HIHI' },
+    { value: { on: true, name: 'µ' } },
+  ];
+  expect(await epics.read(['COUNT', 'TRACE', 'PLAIN'])).toMatchObject(expected);
+  expect(await epics.read(['COUNT', 'TRACE', 'PLAIN'])).toMatchObject(expected);
+});
+
+test("an alarm with a message of its own keeps the message, and the status's class", async () => {
+  const { env } = await startPvaPeer({
+    A: scalar('float64', 1, { severity: 3, status: 2, message: 'No reply' }),
+  });
+  expect(await epicsFor(env).describe(['A'])).toMatchObject([
+    { severity: 'INVALID', status: 'DRIVER', alarmMessage: 'No reply' },
+  ]);
+});
+
+test("a put goes in the server's byte order, and only if the value fits", async () => {
+  const { env, puts } = await startPvaPeer({ A: scalar('int16', 0) });
+  const epics = epicsFor(env);
+  expect(await epics.put('A', 0x0102, permit, 5000)).toEqual({ state: 'completed' });
+  expect(await epics.put('A', 40_000, permit, 5000)).toMatchObject({ state: 'refused' });
+  expect(puts.map((bytes) => bytes.toString('hex'))).toEqual(['01020102']);
+});
+
+test('an oversized reply fails its PV, and its neighbour is read again', async () => {
+  const { env } = await startPvaPeer({
+    HUGE: { ...scalar('int32', 0), oversized: true },
+    A: scalar('int32', 1),
+  });
+  expect(await epicsFor(env).read(['HUGE', 'A'])).toMatchObject([
+    { state: 'failed', message: expect.stringContaining('64 MiB') },
+    { value: 1 },
+  ]);
+});
+
+test('with both protocols, a PV on either is found, and pvAccess wins a tie', async () => {
+  const peer = await startPvaPeer({ BOTH: scalar('int32', 1), NEW: scalar('int32', 2) });
+  const iocs = await simulatedIocs({ name: 'ioc', records: { BOTH: 3, OLD: 4 } });
+  const epics = epicsFor({ ...peer.env, ...iocs.env });
+  await epics.read(['NEW']);
+  const results = await epics.read(['BOTH', 'NEW', 'OLD', 'ca://BOTH']);
+  expect(results.map(({ value }) => value)).toEqual([1, 2, 4, 3]);
+  await epics.put('BOTH', 9, permit, 5000);
+  expect([peer.puts.length, iocs.ioc('ioc').puts.length]).toEqual([1, 0]);
+});
