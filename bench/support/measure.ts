@@ -10,6 +10,13 @@ export interface Row {
   atLeast?: number;
 }
 
+/** A table with columns of its own. */
+export interface Table {
+  headings: string[];
+  lines: string[][];
+  isMet: boolean;
+}
+
 export async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
@@ -30,30 +37,36 @@ export async function repeated(times: number, work: (round: number) => Promise<u
   return durations;
 }
 
-export function isMet({ ours, baseline, atMost = Infinity, atLeast = -Infinity }: Row): boolean {
+function isMet({ ours, baseline, atMost = Infinity, atLeast = -Infinity }: Row): boolean {
   const figure = ours / (baseline?.value ?? 1);
   return figure <= atMost && figure >= atLeast;
 }
 
-export function printTable(title: string, rows: readonly Row[]): void {
-  console.log(
-    `\n### ${title}\n\n| Measure | ARGUS | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|`,
-  );
-  for (const row of rows) {
-    const { what, ours, unit, baseline, atMost, atLeast } = row;
-    const bound = atMost ?? atLeast;
-    const cells = [
-      what,
-      `${short(ours)} ${unit}`,
-      baseline ? `${baseline.name}: ${short(baseline.value)}` : '',
-      baseline ? `${short(ours / baseline.value, 2)}x` : '',
-      bound === undefined ? '' : `${atMost === undefined ? '≥' : '≤'} ${bound}${baseline ? 'x' : ` ${unit}`}`,
-      bound === undefined ? '' : isMet(row) ? 'yes' : 'NO',
-    ];
-    console.log(`| ${cells.join(' | ')} |`);
-  }
+export function tableOf(rows: readonly Row[]): Table {
+  const headings = ['Measure', 'ARGUS', 'Baseline', 'Ratio', 'Target', 'Met'];
+  return { headings, lines: rows.map(cellsOf), isMet: rows.every(isMet) };
 }
 
-function short(figure: number, digits = 3): string {
+function cellsOf(row: Row): string[] {
+  const { what, ours, unit, baseline, atMost, atLeast } = row;
+  const bound = atMost ?? atLeast;
+  const target = `${atMost === undefined ? '≥' : '≤'} ${bound}${baseline ? 'x' : ` ${unit}`}`;
+  return [
+    what,
+    `${short(ours)} ${unit}`,
+    ...(baseline
+      ? [`${baseline.name}: ${short(baseline.value)}`, `${short(ours / baseline.value, 2)}x`]
+      : ['', '']),
+    ...(bound === undefined ? ['', ''] : [target, isMet(row) ? 'yes' : 'NO']),
+  ];
+}
+
+export function printTable(title: string, { headings, lines }: Table): void {
+  console.log(`\n### ${title}\n`);
+  for (const cells of [headings, headings.map(() => '---'), ...lines])
+    console.log(`| ${cells.join(' | ')} |`);
+}
+
+export function short(figure: number, digits = 3): string {
   return Number(figure.toPrecision(digits)).toLocaleString('en');
 }
