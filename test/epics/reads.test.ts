@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { permit } from '../support/permit.js';
 import { serveTcp } from './pva-peer.js';
 import { EVENTUALLY, epicsFor, oneIoc, simulatedIocs, timed, watch } from './support.js';
@@ -288,4 +288,14 @@ test('a name with a prefix keeps to the server of the bare name', async () => {
   await epics.put('ca://A', 3, permit, 5000);
   expect(values(await epics.read(['ca://A']))).toEqual([3]);
   expect([iocs.ioc('a').get('A'), iocs.ioc('b').get('A')]).toEqual([1, 3]);
+});
+
+test('a stream of silent names does not hold up a new PV', async () => {
+  const { epics } = await oneIoc({ A: 1 });
+  let asked = 0;
+  const silentNames = () => Array.from({ length: 50 }, () => `NOBODY:${asked++}`);
+  const stream = setInterval(() => epics.read(silentNames(), { patienceMs: 50 }), 1);
+  onTestFinished(() => clearInterval(stream));
+  await expect.poll(() => asked, EVENTUALLY).toBeGreaterThan(5000);
+  expect(values(await epics.read(['A'], { deadlineMs: 5000 }))).toEqual([1]);
 });

@@ -1,8 +1,10 @@
 // Our clients against softIocPVA, judged by EPICS base's own tools.
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { EVENTUALLY, epicsFor, openEpics, simulatedIocs, timed, watch } from '../epics/support.js';
+import { scratchFolder } from '../support/argus.js';
 import { permit } from '../support/permit.js';
-import { type RealIoc, startIoc } from './support/ioc.js';
+import { epicsProgram, type RealIoc, startIoc } from './support/ioc.js';
+import { freePort, startProgram } from './support/programs.js';
 
 const WAIT = 10_000;
 const LONG_TEXT = 'A string record can hold much more than thirty-nine bytes: µ, ü and all';
@@ -233,6 +235,14 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
     expect(states).toEqual([false, false, false, false, false, true]);
   });
 
+  test('text in Latin-1', async () => {
+    const latin = epicsFor({ ...(protocol === 'ca' ? ioc.caEnv : ioc.pvaEnv), ARGUS_PV_ENCODING: 'latin1' });
+    await latin.put('STRINGOUT', '5 µA', permit, WAIT);
+    expect(await ioc.caget('STRINGOUT')).toBe('5 \\xb5A');
+    expect(await latin.read(['STRINGOUT'])).toMatchObject([{ value: '5 µA' }]);
+    expect(await read('STRINGOUT')).toMatchObject({ value: '5 \ufffdA' });
+  });
+
   test('a name server is enough', async () => {
     const env =
       protocol === 'ca'
@@ -307,6 +317,34 @@ describe('only over pvAccess', () => {
     ]);
     await epics.put('INT64', -9_223_372_036_854_775_807n, permit, WAIT);
     expect(await ioc.pvget('INT64')).toContain('-9223372036854775807');
+  });
+
+  test("base's gateway, which answers only a later search, passes reads and puts", async () => {
+    const [serverport, bcastport] = [await freePort(), await freePort()];
+    const loopback = { addrlist: '127.0.0.1', autoaddrlist: false };
+    const configuration = {
+      version: 1,
+      clients: [
+        {
+          name: 'inside',
+          provider: 'pva',
+          ...loopback,
+          serverport: await freePort(),
+          bcastport: Number(ioc.toolEnv.EPICS_PVA_BROADCAST_PORT),
+        },
+      ],
+      servers: [
+        { name: 'outside', clients: ['inside'], interface: '127.0.0.1', ...loopback, serverport, bcastport },
+      ],
+    };
+    const cwd = scratchFolder({ 'gateway.json': JSON.stringify(configuration) });
+    const gateway = await startProgram(epicsProgram('p2p'), ['gateway.json'], { cwd, env: ioc.toolEnv });
+    onTestFinished(() => gateway.stop());
+    const epics = epicsFor({ EPICS_PVA_ADDR_LIST: `127.0.0.1:${bcastport}` });
+    await expect.poll(() => epics.check({}), EVENTUALLY).toMatch(/1 server/);
+    expect(await epics.describe(['HOT'])).toMatchObject([{ value: 12, server: `127.0.0.1:${serverport}` }]);
+    expect(await epics.put('LONGOUT', 5, permit, WAIT)).toEqual({ state: 'completed' });
+    expect(await ioc.caget('LONGOUT')).toBe('5');
   });
 
   test('a group is plain data in its worst alarm, a table its columns, an image a summary', async () => {

@@ -103,11 +103,11 @@ class Batch implements Reader {
     for (const [slot, failure] of failures) this.onResult(slot, failure, now);
   }
 
-  private awaitedUntil({ link, silentSince }: Channel): number {
+  private awaitedUntil({ link, silentSince, holdMs }: Channel): number {
     const isKnownDead = !this.isFresh && (silentSince !== undefined || link?.circuit.isStalled);
     const patience = this.options.patienceMs ?? (isKnownDead ? SHORT_PATIENCE_MS : PATIENCE_MS);
     const transferAt = Math.min(link?.circuit.receivingAt ?? 0, this.progressAt + MAX_TRANSFER_MS);
-    return Math.max(this.progressAt, transferAt) + patience;
+    return Math.max(this.progressAt, transferAt) + holdMs + patience;
   }
 
   private giveUp(channel: Channel, now: number): void {

@@ -16,7 +16,8 @@ const OPEN_AGAIN_MS = 5000;
 /** The steps towards a value. Each counts once as progress, so a flapping server cannot prolong a read. */
 const SEARCHED = 1;
 const FOUND = 2;
-const OPENED = 3;
+const CHOSEN = 3;
+const OPENED = 4;
 
 export interface Reader {
   readonly detail: Detail;
@@ -76,6 +77,12 @@ export class Channel implements Finder {
   get liveLink(): Link | undefined {
     const { link } = this;
     return link?.serverId !== undefined && !link.circuit.isStalled ? link : undefined;
+  }
+
+  /** How long the reply that it holds back is kept waiting. That time is not the server's. */
+  get holdMs(): number {
+    if (!this.offer) return 0;
+    return this.chosen ? KEPT_CHOICE_MS : HEAD_START_MS;
   }
 
   /** Why there is no value at the moment. */
@@ -145,7 +152,8 @@ export class Channel implements Finder {
     const preferred = this.networks.find(({ protocol }) => protocol !== offer.server.protocol);
     // In a large batch, the other protocol's search may not even have left yet.
     const since = this.isWanted ? Math.max(offer.at, preferred?.searchedAt(this) ?? 0) : offer.at;
-    if (now - since < (this.chosen ? KEPT_CHOICE_MS : HEAD_START_MS)) return false;
+    if (now - since < this.holdMs) return false;
+    this.advance(CHOSEN, now);
     this.connect(offer.server.circuit());
     return true;
   }

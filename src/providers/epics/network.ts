@@ -16,7 +16,8 @@ const NAME_BYTES_PER_DATAGRAM = 1350;
 /** How many datagrams may await their replies. More than a socket's buffer holds would be dropped. */
 const WINDOW = { least: 4, most: 32 };
 /** A server that has none of the names says nothing, so silence also makes room, at this pace. */
-const SILENCE = { everyMs: 4, datagrams: 8 };
+const DATAGRAMS_PER_SILENT_MS = 2;
+const SHORTEST_PAUSE_MS = 4;
 /** The first search waits this long for DNS. Slower names join a later attempt. */
 const FIRST_LOOKUP_MS = 100;
 const MAX_SENDING_MS = 3;
@@ -75,7 +76,9 @@ export class Network {
   private isClosed = false;
   private window = WINDOW.most;
   private datagramsSent = 0;
+  /** Datagrams up to this number were answered, or are no longer awaited. */
   private datagramsSettled = 0;
+  private settledAt = 0;
 
   constructor(private readonly options: NetworkOptions) {
     const { broadcastPort: port, addresses, nameServers, resolve } = options;
@@ -177,6 +180,8 @@ export class Network {
   private sendDue(dialect: Dialect): void {
     if (this.isClosed) return;
     const now = performance.now();
+    const givenUp = (now - this.settledAt) * DATAGRAMS_PER_SILENT_MS;
+    this.settle(Math.min(this.datagramsSent, this.datagramsSettled + givenUp), now);
     let isRetry = false;
     while (this.datagramsSent - this.datagramsSettled < this.window) {
       const searches = this.queue.takeDue(now, NAME_BYTES_PER_DATAGRAM, dialect.searchBytes);
@@ -196,23 +201,15 @@ export class Network {
       break;
     }
     if (isRetry) void this.lookUp();
-    this.wakeAt(this.queue.nextDueAt, now);
+    clearTimeout(this.timer);
+    const pause = Math.max(SHORTEST_PAUSE_MS, this.queue.nextDueAt - now);
+    if (pause === Infinity) this.datagramsSettled = this.datagramsSent;
+    else this.timer = setTimeout(() => this.sendSoon(), pause).unref();
   }
 
-  private wakeAt(dueAt: number, now: number): void {
-    clearTimeout(this.timer);
-    if (dueAt === Infinity) {
-      this.datagramsSettled = this.datagramsSent;
-      return;
-    }
-    const pause = Math.max(SILENCE.everyMs, dueAt - now);
-    const settledBefore = this.datagramsSettled;
-    const wake = (): void => {
-      const givenUp = settledBefore + Math.floor((pause / SILENCE.everyMs) * SILENCE.datagrams);
-      this.datagramsSettled = Math.max(this.datagramsSettled, Math.min(givenUp, this.datagramsSent));
-      this.sendSoon();
-    };
-    this.timer = setTimeout(wake, pause).unref();
+  private settle(datagrams: number, now: number): void {
+    this.datagramsSettled = datagrams;
+    this.settledAt = now;
   }
 
   private isBroadcast(host: string): boolean {
@@ -241,7 +238,7 @@ export class Network {
     for (const id of ids) {
       const search = this.queue.get(id);
       if (!search) continue;
-      this.datagramsSettled = Math.max(this.datagramsSettled, search.datagram);
+      if (search.datagram > this.datagramsSettled) this.settle(search.datagram, now);
       search.seeker.onFound(server, now);
     }
     if (this.datagramsSettled > settledBefore) this.sendSoon();
