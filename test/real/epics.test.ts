@@ -179,6 +179,8 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
   });
 
   test('long text', async () => {
+    expect(await epics.describe(['LSO'])).toMatchObject([{ value: '', isArray: false }]);
+    expect(await epics.read(['LSO.VAL$', 'PATH'])).toMatchObject([{ text: '' }, { text: '' }]);
     const bytes = [...Buffer.from(LONG_TEXT), 0];
     await put('PATH', bytes);
     await ioc.caput('-S', 'LSO.VAL$', 'x'.repeat(100));

@@ -20,7 +20,7 @@ import { EPICS_EPOCH_SECONDS } from '../../providers/epics/values.js';
 import { bytesOf, type Pv, type Target } from './records.js';
 import type { RecordValue } from './spec.js';
 
-export type ValueRequest = Pick<Message, 'command' | 'type' | 'count' | 'parameter2'>;
+type ValueRequest = Pick<Message, 'command' | 'type' | 'count' | 'parameter2'>;
 
 function cut(text: string, fieldSize: number): Buffer {
   return Buffer.from(text).subarray(0, fieldSize - 1);

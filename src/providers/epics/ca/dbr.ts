@@ -160,6 +160,8 @@ export function decodeReading(message: Message, name: string, isArray: boolean, 
     severity: SEVERITIES[view.getUint16(start + 2)] ?? 'INVALID',
     status: ALARM_STATUSES[status] ?? String(status),
   };
+  // An empty lsi, lso or printf record sends no element at all.
+  if (count === 0 && !isArray && native.name === 'string') reading.value = '';
   if (!isScalar && native.name === 'uint8') {
     const asText = textOfBytes(text, message.bytes.subarray(valueStart, valueStart + count), name);
     if (asText !== undefined) reading.text = asText;

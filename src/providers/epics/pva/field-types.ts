@@ -56,7 +56,7 @@ const ARRAY_BITS = 0x18;
 const VARIABLE_ARRAY = 0x08;
 const FIXED_ARRAY = 0x18;
 
-export const SCALAR_CODES: Record<ScalarType, number> = {
+const SCALAR_CODES: Record<ScalarType, number> = {
   boolean: TypeCode.boolean,
   int8: 0x20,
   int16: 0x21,

@@ -8,7 +8,7 @@ const LONG_SIZE = 254;
 /** More than any accepted type has fields. */
 const MAX_BIT_SET_BYTES = 4096;
 
-export const NUMBER_ARRAYS = {
+const NUMBER_ARRAYS = {
   int8: Int8Array,
   int16: Int16Array,
   int32: Int32Array,
