@@ -18,7 +18,8 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
-/** Matches a whole name in any case: QF12 in "SR:QF12:I" and "QF12,", but not in "QF120". */
-export function wholeName(name: string): RegExp {
-  return new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(name)}(?![\\p{L}\\p{N}])`, 'iu');
+/** Matches a whole name, or any of several, in any case: QF12 in "SR:QF12:I" and "QF12,", but not in "QF120". */
+export function wholeName(names: string | readonly string[]): RegExp {
+  const choices = [names].flat().map(escapeRegExp).join('|');
+  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${choices})(?![\\p{L}\\p{N}])`, 'iu');
 }

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { serveHttp } from '../../src/simulator/http-service.js';
 import { open } from './support.js';
 
 const config = 'iocprefix: SR\ndevices: [{name: QF1, ip: ps1.invalid, port: 4001}]';
@@ -75,6 +76,29 @@ test.each([
   expect(new Set(Object.values(statesOf(result)))).toEqual(new Set(['suspected false']));
   expect((await argus.call('remove_leftover_ioc', { name: 'old-mag' })).code).toBe('leftover_error');
   expect(writesTo(facility)).toEqual([]);
+});
+
+test("a 404 from Argo CD's API proves an application gone, which its 403 does not", async () => {
+  const items = [{ metadata: { name: 'beamline-mag-ioc' } }];
+  const argoCd = await serveHttp(({ path }) => {
+    if (path === '/api/v1/applications') return { body: { items } };
+    return { status: path.endsWith('old-mag-ioc') ? 404 : 403 };
+  });
+  onTestFinished(argoCd.close);
+  const { argus } = await open(
+    { kubernetes: { ...kubernetes, hasApplications: false } },
+    { ARGOCD_SERVER_URL: argoCd.url },
+  );
+  expect(statesOf(await argus.call('find_leftover_iocs'))).toMatchObject({
+    'old-mag': 'orphan true',
+    wanted: 'suspected false',
+  });
+});
+
+test('a namespace without IOCs does not read as a tidy one', async () => {
+  const { argus } = await open({ kubernetes });
+  const { findings } = await argus.call('find_leftover_iocs', { namespace: 'beamlin' });
+  expect(findings[0].message).toContain('Check the namespace');
 });
 
 test('removal is confirmed for every client, and scales to zero by default', async () => {

@@ -146,17 +146,12 @@ describe('applications', () => {
     await expect(iocs.allApplications([], {})).rejects.toMatchObject({ code });
   });
 
-  test('a commit is asked for by its source and history entry, and never with a refresh', async () => {
-    const history = [
-      { revision: 'abc1234', time: Date.now(), message: 'Raise the limit', author: 'operator' },
-    ];
-    const { iocs, facility } = await open({ argoCd: { iocs: [{ name: 'mag', application: { history } }] } });
-    const application = await iocs.application({ name: 'mag' }, {});
-    const [sync] = application.history;
-    expect(await iocs.commit(application, sync, {})).toMatchObject({ message: 'Raise the limit' });
-    expect(await iocs.commit(application, { ...sync, revision: 'main' }, {})).toBeUndefined();
+  test('reading an application never asks for a refresh', async () => {
+    const { iocs, facility } = await open({ argoCd: { iocs: [{ name: 'mag' }] } });
+    await iocs.application({ name: 'mag' }, {});
+    await iocs.application({ name: 'mag' }, {});
     const queries = facility.argoCd.service.requests.map(({ query }) => String(query));
-    expect(queries).toEqual(['', 'appNamespace=argocd&sourceIndex=0&versionId=0']);
+    expect(queries).toEqual(['', 'appNamespace=argocd']);
   });
 });
 
@@ -175,6 +170,30 @@ describe('list_iocs', () => {
       reason: 'ImagePullBackOff',
     });
     expect(result.note).toContain('bl01-ea-02 (stopped)');
+  });
+
+  test.each([
+    [
+      'tier in (controls, rf),site/ioc in ({ioc_name}),!canary',
+      { tier: 'rf', 'site/ioc': 'llrf' },
+      { tier: 'web', 'site/ioc': 'wiki' },
+    ],
+    ['unit=ioc-{ioc_name}', { unit: 'ioc-llrf' }, { unit: 'wiki' }],
+    ['app={ioc_name}', { app: 'llrf' }, { app: 'wiki' }],
+  ])('the selector %s tells an IOC from other pods, also for a restart', async (template, ofIoc, ofOther) => {
+    const owned = { ownerReferences: [{ kind: 'StatefulSet', name: 'mag', controller: true }] };
+    const objects = [barePod('a', ofIoc, owned), barePod('b', ofOther, owned)];
+    const { argus } = await open(
+      {
+        kubernetes: { iocs: [{ name: 'mag' }], objects },
+        inventory: { iocs: [{ name: 'LLRF', iocprefix: 'RF' }] },
+      },
+      { K8S_IOC_LABEL_SELECTOR_TEMPLATE: template, ARGUS_CONFIRM_WRITES: 'always' },
+    );
+    expect((await argus.call('list_iocs')).iocs.map(({ ioc }) => ioc)).toEqual(['llrf', 'mag']);
+    const restart = (pod_name) => argus.call('restart_ioc', { pod_name, namespace: 'beamline' });
+    expect((await restart('a')).action).toContain('Restart IOC llrf');
+    expect((await restart('b')).message).toContain('is not an IOC');
   });
 
   test('pages, and loses no IOC with long names', async () => {

@@ -6,8 +6,8 @@ import fc from 'fast-check';
 import { generate } from 'selfsigned';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { applicationSchema } from '../../src/providers/argocd/wire.js';
-import { logLines } from '../../src/providers/kubernetes/log-lines.js';
 import { eventSchema, nodeSchema, podSchema } from '../../src/providers/kubernetes/wire.js';
+import { logLines } from '../../src/providers/log-lines.js';
 import { serveHttp } from '../../src/simulator/http-service.js';
 import { kubeconfig } from '../../src/simulator/kubernetes/index.js';
 import { scratchFolder } from '../support/argus.js';
@@ -102,8 +102,8 @@ describe('Argo CD applications', () => {
       applicationSchema.parse({ metadata, spec: { sources }, status: { history } }).history,
     ).toMatchObject([
       { revision: 'aaa' },
-      { revision: 'bbb', sourceIndex: 1, repoUrl: 'https://git.invalid/values.git' },
-      { revision: '1.1', isChart: true },
+      { revision: 'bbb', repoUrl: 'https://git.invalid/values.git' },
+      { revision: '1.1' },
     ]);
   });
 });

@@ -26,6 +26,25 @@ describe('search_pod_logs', () => {
   const kubernetes = { iocs: [{ name: 'mag', pod }] };
   const texts = (result) => result.logs.map(({ line }) => line);
 
+  test('a secret that Loki holds one line below its name is hidden, whatever another pod printed between', async () => {
+    const boot = [
+      logged('mag', 4, '- name: DB_PASSWORD'),
+      logged('vac', 3, 'first\nsecond'),
+      logged('mag', 2, '  value: hunter2hunter2'),
+    ];
+    const { argus } = await controlRoom({ loki: { lines: boot } });
+    expect(texts(await argus.call('search_pod_logs'))).toEqual([
+      '  value: [redacted]',
+      'first\nsecond',
+      '- name: DB_PASSWORD',
+    ]);
+  });
+
+  test("without a default namespace, a pod's own log is still found", async () => {
+    const { argus } = await controlRoom({ kubernetes }, { K8S_NAMESPACE_DEFAULT: '' });
+    expect(texts(await argus.call('search_pod_logs', { pod: 'mag-0' }))).toContain('running');
+  });
+
   test('gives clean lines from Loki, newest first, and says when there are more', async () => {
     const { argus } = await controlRoom({ loki: { lines } });
     expect(texts(await argus.call('search_pod_logs'))).toEqual(['recovered', 'TOKEN=[redacted]', 'No reply']);
@@ -113,6 +132,15 @@ describe('get_logs', () => {
 });
 
 describe('get_alarm_history', () => {
+  test('a mistyped device does not read as a quiet one', async () => {
+    const inventory = { iocs: [{ name: 'mag', iocprefix: 'SR', devices: [{ name: 'QF12' }] }] };
+    const { argus } = await controlRoom({ inventory, alarmLogger: { alarms: [] } });
+    const notesOn = async (device_name) =>
+      (await argus.call('get_alarm_history', { device_name })).notes.join();
+    expect(await notesOn('QF21')).toContain('get_device');
+    expect(await notesOn('QF12')).not.toContain('get_device');
+  });
+
   const pv = 'SR:QF1:CURRENT_RB';
   const alarms = [
     { pv, at: minutesAgo(60), message: 'LOLO_ALARM', value: '0.0' },

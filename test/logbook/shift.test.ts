@@ -93,6 +93,7 @@ describe('what_changed', () => {
       order_uncertain: [],
       not_checked: [expect.stringMatching(/Nothing is archived of SR:QF12:CURRENT_RB/)],
     });
+    expect(result.timeline[0].message).toContain('(may not concern QF12): Raise limit');
     expect(result.timeline.at(-1).message).toMatch(/set_pv.*from 14 to 13/);
   });
 
@@ -129,6 +130,14 @@ describe('what_changed', () => {
       expect.stringMatching(/^archived/),
       expect.stringMatching(/^logbook/),
     ]);
+  });
+
+  test('a directory that hangs does not use up the time of a zone', async () => {
+    const { argus, channelFinder } = await controlRoom(night());
+    channelFinder.service.fault = 'hang';
+    const result = await argus.call('what_changed', { zone: 'RING', timeout_s: 2 });
+    expect(kinds(result)).toContain('commit');
+    expect(result.not_checked).toContainEqual(expect.stringMatching(/^devices: No answer/));
   });
 
   test('names a present alarm whose onset nothing recorded', async () => {
@@ -220,6 +229,7 @@ describe('shift_report', () => {
     expect(olog.entries).toHaveLength(2);
     expect(still_open).toContainEqual(expect.objectContaining({ cause: 'interlock' }));
     expect(text).toMatch(/## Still open.*QF12.*## What happened.*linac-0 started.*went from 10 to 14/s);
+    expect(text.split(still_open[0].message)).toHaveLength(2);
     expect(text).toContain('!\\[x]');
     const entry = await argus.call('create_logbook_entry', { title, text, logbooks: ['operations'] });
     expect(entry.verified).toBe(true);

@@ -1,6 +1,7 @@
 import { UnsecuredJWT } from 'jose';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { MINUTE } from '../../src/core/time.js';
+import { MINUTE, SECOND } from '../../src/core/time.js';
+import { serveHttp } from '../../src/simulator/http-service.js';
 import { controlRoom } from './support.js';
 
 const draft = { title: 'Beam lost', text: '**QF12** tripped', logbooks: ['OPERATIONS'], tags: ['Alarm'] };
@@ -66,6 +67,18 @@ describe('create_logbook_entry', () => {
     expect(result).toMatchObject({ code: 'logbook_refused', message: expect.stringContaining('RF, Vacuum') });
   });
 
+  test('an Olog that does not list its tags still takes a tagged entry', async () => {
+    const stored = { id: 1, title: draft.title, source: draft.text, tags: [{ name: 'Alarm' }] };
+    const olog = await serveHttp(({ path }) => {
+      if (path === '/Olog/tags') return { status: 404 };
+      return { body: path === '/Olog/logbooks' ? [{ name: 'operations' }] : stored };
+    });
+    onTestFinished(olog.close);
+    const { argus } = await controlRoom({}, { LOGBOOK_BASE_URL: olog.url });
+    const user = await argus.connect(signedIn('token-1'));
+    expect(await user.call('create_logbook_entry', draft)).toMatchObject({ id: '1', tags: ['Alarm'] });
+  });
+
   test('the same entry can be written twice on purpose', async () => {
     const { argus, olog } = await controlRoom({ olog: {} });
     stopClock();
@@ -94,7 +107,13 @@ describe('create_logbook_entry', () => {
   test('after a timeout, it writes again only once the first request can no longer land', async () => {
     const { argus, olog } = await controlRoom({ olog: {} });
     const recover = failWhen(olog.service, 'hang', ({ method }) => method === 'PUT');
-    expect((await argus.call('create_logbook_entry', draft)).code).toBe('logbook_timeout');
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+    onTestFinished(() => vi.useRealTimers());
+    const unanswered = argus.call('create_logbook_entry', draft);
+    await vi.waitUntil(() => writesTo(olog).length > 0, 5000);
+    vi.advanceTimersByTime(10 * SECOND);
+    expect((await unanswered).code).toBe('logbook_timeout');
+    vi.useRealTimers();
     recover();
     expect((await argus.call('create_logbook_entry', draft)).message).toMatch(/may still store it/);
     expect(olog.entries).toEqual([]);

@@ -1,12 +1,14 @@
 // The cluster tools against a real API server and its controller manager, under the documented role.
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { parseSettings } from '../../src/core/environment.js';
 import { HttpConnections } from '../../src/providers/http/connections.js';
 import { createKubernetes } from '../../src/providers/kubernetes/index.js';
 import { barePod, hardware, open } from '../cluster/support.js';
+import { scratchFolder } from '../support/argus.js';
 import { permit } from '../support/permit.js';
 import { startIoc } from './support/ioc.js';
 import { podNamed, type RealKubernetes, startRealKubernetes } from './support/kubernetes.js';
@@ -39,6 +41,8 @@ beforeAll(async () => {
     iocs: [
       { name: 'Mag' },
       { name: 'Quad' },
+      { name: 'stuck' },
+      { name: 'vac', pod: { restarts: 1, startedAt: Date.now() - 60_000 } },
       { name: 'old-mag', application: false },
       { name: 'older-mag', application: false },
       { name: 'cam', node: 'node-2' },
@@ -104,6 +108,52 @@ test("restart_ioc follows a Deployment's pod to its new name", async () => {
   const second = await podOtherThan(first);
   await cluster.patchStatus(podNamed(second), READY);
   expect(await restart).toMatchObject({ verified: true, new_pod: { name: second } });
+});
+
+test('restart_ioc gives up on a pod that stays Terminating, and on a new one that is never ready', async () => {
+  const argus = await as('engineer');
+  const restart = () =>
+    argus.call('restart_ioc', { pod_name: 'stuck-0', namespace: 'beamline', timeout_s: 4 });
+  const unverified = (words) => ({ restarted: true, verified: false, message: expect.stringMatching(words) });
+  expect(await restart()).toMatchObject(unverified(/still terminating.*Stopped waiting/));
+  await cluster.remove(podNamed('stuck-0'));
+  await vi.waitFor(() => cluster.get(podNamed('stuck-0')), PATIENCE);
+  expect(await restart()).toMatchObject(unverified(/not ready yet.*Stopped waiting/));
+});
+
+test("inside a cluster, the pod's service account is used", async () => {
+  const accounts = '/api/v1/namespaces/beamline/serviceaccounts';
+  await cluster.api('POST', accounts, { metadata: { name: 'argus' } });
+  const { token } = (await cluster.api('POST', `${accounts}/argus/token`, { spec: {} })).status;
+  await cluster.grant('system:serviceaccount:beamline:argus', READ, 'beamline');
+  const settings = parseSettings({
+    KUBERNETES_SERVICE_HOST: '127.0.0.1',
+    KUBERNETES_SERVICE_PORT: String(cluster.port),
+  });
+  const http = new HttpConnections(settings);
+  onTestFinished(() => http.close());
+  const podsWith = (files, namespace = 'beamline') =>
+    createKubernetes({ settings, http }, scratchFolder(files)).pods({ namespace }, {});
+  const mounted = { token, 'ca.crt': readFileSync(cluster.caFile) };
+  expect(await podsWith(mounted)).toContainEqual(expect.objectContaining({ name: 'mag-0' }));
+  await expect(podsWith(mounted, 'argocd')).rejects.toThrow('system:serviceaccount:beamline:argus');
+  await expect(podsWith({})).rejects.toThrow("The pod's service account cannot be used");
+});
+
+test("what_changed orders a real pod's restart, a write and the alarm that it raised on a real IOC", async () => {
+  const ioc = await startIoc({
+    db: `record(ao, "SR:QF2:CURRENT_SP") { field(FLNK, "SR:QF2:CURRENT_RB") }
+      record(ai, "SR:QF2:CURRENT_RB") { field(INP, "SR:QF2:CURRENT_SP") field(HIHI, 50) field(HHSV, MAJOR) }`,
+  });
+  onTestFinished(ioc.close);
+  const inventory = { iocs: [{ name: 'vac', iocprefix: 'SR', devgroup: 'mag', devices: [{ name: 'QF2' }] }] };
+  const { argus } = await open({ inventory }, { ...cluster.envOf('engineer'), ...ioc.env });
+  await argus.call('set_pv', { pv_name: 'SR:QF2:CURRENT_SP', value: 60 });
+  const { timeline } = await argus.call('what_changed', { device_name: 'QF2' });
+  const [first, second, ...rest] = timeline.map(({ source, kind }) => `${source} ${kind}`);
+  expect([first, second]).toEqual(['kubernetes restart', 'argus write']);
+  // The IOC may stamp these two within one millisecond.
+  expect(rest.sort()).toEqual(['epics alarm', 'epics setpoint']);
 });
 
 test('the API refuses a change to an object with another UID', async () => {
@@ -182,7 +232,11 @@ test("check_connectivity probes from the IOC's pod where the role allows it", as
   const result = await check('engineer');
   expect(result.vantages).toEqual({ ioc: 'ok', argus: 'ok' });
   expect(result.targets).toMatchObject([
-    { verdict: 'reachable', from_ioc: { ip: '127.0.0.1', tcp: 'open' }, from_argus: { tcp: 'open' } },
+    {
+      verdict: 'reachable',
+      from_ioc: { ip: '127.0.0.1', ping: 'ok', tcp: 'open' },
+      from_argus: { ping: 'ok', tcp: 'open' },
+    },
     { verdict: 'in_use_by_ioc' },
     { verdict: 'host_up_port_closed', from_ioc: { tcp: 'refused' } },
     { verdict: 'in_use_by_ioc', from_ioc: { gvcp: 'controlled' }, from_argus: { gvcp: 'controlled' } },

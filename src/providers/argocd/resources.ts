@@ -56,10 +56,6 @@ export class ArgoCdResources implements ArgoCd {
     );
     return { items: (await Promise.all(lists)).flat(), gap };
   }
-
-  async commit(): Promise<undefined> {
-    return undefined;
-  }
 }
 
 function pathIn(namespace: string): string {

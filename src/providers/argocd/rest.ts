@@ -11,11 +11,8 @@ import {
   type ApplicationName,
   ARGOCD,
   type ArgoCd,
-  type Commit,
-  type Sync,
 } from './types.js';
 
-const COMMIT_SHA = /^[0-9a-f]{7,64}$/i;
 const FIX = 'ARGOCD_AUTH_TOKEN needs `applications, get` on its project.';
 
 const wire = lazily(() => import('./wire.js'));
@@ -62,13 +59,5 @@ export class ArgoCdRest implements ArgoCd {
     if (items.length > 0) return { items };
     const message = `Argo CD lists no application: they were not found or not permitted. ${FIX}`;
     return { items, gap: new BackendError(ARGOCD, 'auth_error', message) };
-  }
-
-  async commit({ name, namespace }: Application, sync: Sync, read: ReadOptions): Promise<Commit | undefined> {
-    if (sync.isChart || !sync.revision || !COMMIT_SHA.test(sync.revision)) return undefined;
-    const path = route`/api/v1/applications/${name}/revisions/${sync.revision}/metadata`;
-    // Without the last two, the commit would be sought in today's first source.
-    const query = { appNamespace: namespace, sourceIndex: sync.sourceIndex, versionId: sync.id };
-    return this.rest.json({ ...read, path, query }, (await wire()).commitSchema);
   }
 }

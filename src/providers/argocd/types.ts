@@ -17,14 +17,9 @@ export interface ApplicationName {
 
 /** A successful full sync. Failed and partial ones, and manual edits, leave none. */
 export interface Sync {
-  id: number;
   /** A commit or, for a Helm chart, its version. Of several sources, the one that changed. */
   revision?: string;
   repoUrl?: string;
-  /** Which of several sources `revision` belongs to. */
-  sourceIndex: number;
-  isChart: boolean;
-  startedAt?: number;
   deployedAt?: number;
   /** A user name, or `automated`. */
   initiatedBy?: string;
@@ -54,7 +49,6 @@ export interface Application extends ApplicationName {
   comparedRevision?: string;
   repoUrl?: string;
   lastSyncAt?: number;
-  reconciledAt?: number;
   operation?: Operation;
   /** They explain an `Unknown`. */
   conditions: { type: string; message: string }[];
@@ -62,12 +56,6 @@ export interface Application extends ApplicationName {
   history: Sync[];
   /** The StatefulSets and Deployments that it manages. */
   workloads: { kind: string; namespace?: string; name: string }[];
-}
-
-export interface Commit {
-  author?: string;
-  date?: number;
-  message?: string;
 }
 
 export interface ApplicationList {
@@ -84,6 +72,4 @@ export interface ArgoCd extends Checkable {
   application(name: ApplicationName, read: ReadOptions): Promise<Application | undefined>;
   /** Those in Argo CD's namespace, and any that can be seen in `namespaces`. */
   applications(namespaces: readonly string[], read: ReadOptions): Promise<ApplicationList>;
-  /** Undefined for a chart version, and without the REST API. */
-  commit(application: Application, sync: Sync, read: ReadOptions): Promise<Commit | undefined>;
 }

@@ -1,17 +1,7 @@
 // An Application, from its wire format to our type. Only named fields are kept: Helm values hold secrets.
 import * as z from 'zod';
-import {
-  count,
-  flag,
-  instant,
-  labels,
-  listOf,
-  maybe,
-  message,
-  part,
-  text,
-} from '../kubernetes/wire-parts.js';
-import type { Application, Commit, Sync } from './types.js';
+import { flag, instant, labels, listOf, maybe, message, part, text } from '../kubernetes/wire-parts.js';
+import type { Application, Sync } from './types.js';
 
 const source = z.object({
   // A token may stand in the address in place of a user name.
@@ -24,10 +14,8 @@ const revisionFields = { revision: text, revisions: listOf(z.string()) };
 const sourceFields = { source: maybe(source), sources: listOf(source) };
 
 const historyEntry = z.object({
-  id: count,
   ...revisionFields,
   ...sourceFields,
-  deployStartedAt: instant,
   deployedAt: instant,
   initiatedBy: part({ username: text, automated: flag }),
 });
@@ -42,30 +30,22 @@ function revisionsOf({ revision, revisions }: { revision?: string; revisions: st
   return revisions.length > 0 || !revision ? revisions : [revision];
 }
 
-/** The source to name is the one whose revision changed or, failing that, the first that is not a chart. */
-function telling(revisions: string[], earlier: string[], sources: Source[]): number {
-  const changed =
-    earlier.length > 0 ? revisions.findIndex((revision, index) => revision !== earlier[index]) : -1;
-  return changed >= 0
-    ? changed
-    : Math.max(
-        0,
-        sources.findIndex(({ chart }) => !chart),
-      );
+/** Of several sources, the one to report: the first whose revision changed, else the first that is not a chart. */
+function mainSourceIndex(sources: Source[], revisions: string[] = [], earlier: string[] = []): number {
+  const changed = earlier.findIndex((revision, index) => revision !== (revisions[index] ?? revision));
+  const notChart = sources.findIndex(({ chart }) => !chart);
+  return changed >= 0 ? changed : Math.max(0, notChart);
 }
 
-function syncsOf(history: z.output<typeof historyEntry>[]): Sync[] {
+function syncsOf(history: z.output<typeof historyEntry>[]): (Sync & { sourceIndex: number })[] {
   return history.map((entry, position) => {
     const [revisions, sources, before] = [revisionsOf(entry), sourcesOf(entry), history[position - 1]];
-    const sourceIndex = telling(revisions, before ? revisionsOf(before) : [], sources);
+    const sourceIndex = mainSourceIndex(sources, revisions, before && revisionsOf(before));
     const { username, automated } = entry.initiatedBy;
     return {
-      id: entry.id ?? 0,
       revision: revisions[sourceIndex],
       repoUrl: sources[sourceIndex]?.repoURL,
       sourceIndex,
-      isChart: Boolean(sources[sourceIndex]?.chart),
-      startedAt: entry.deployStartedAt,
       deployedAt: entry.deployedAt,
       initiatedBy: username ?? (automated ? 'automated' : undefined),
     };
@@ -94,14 +74,13 @@ export const applicationSchema: z.ZodType<Application> = z
       conditions: listOf(z.object({ type: z.string(), message })),
       history: listOf(historyEntry),
       resources: listOf(z.object({ kind: text, namespace: text, name: text })),
-      reconciledAt: instant,
     }),
   })
   .transform(({ metadata, spec, status }) => {
     const history = syncsOf(status.history);
     const last = history.at(-1);
     const sources = sourcesOf(spec);
-    const sourceIndex = last?.sourceIndex ?? telling([], [], sources);
+    const sourceIndex = last?.sourceIndex ?? mainSourceIndex(sources);
     const { phase, syncResult, ...operation } = status.operationState;
     const { automated } = spec.syncPolicy;
     return {
@@ -114,7 +93,6 @@ export const applicationSchema: z.ZodType<Application> = z
       comparedRevision: revisionsOf(status.sync)[sourceIndex],
       repoUrl: spec.sourceHydrator.drySource?.repoURL ?? last?.repoUrl ?? sources[sourceIndex]?.repoURL,
       lastSyncAt: last?.deployedAt ?? (phase === 'Succeeded' ? operation.finishedAt : undefined),
-      reconciledAt: status.reconciledAt,
       operation: phase ? { phase, ...operation, revision: revisionsOf(syncResult)[sourceIndex] } : undefined,
       conditions: status.conditions.map(({ type, message = '' }) => ({ type, message })),
       history,
@@ -127,5 +105,3 @@ export const applicationSchema: z.ZodType<Application> = z
 export const listSchema: z.ZodType<Application[]> = z
   .object({ items: listOf(applicationSchema) })
   .transform(({ items }) => items);
-
-export const commitSchema: z.ZodType<Commit> = z.object({ author: text, date: instant, message });

@@ -8,9 +8,9 @@ import { toIsoSeconds } from '../../core/time.js';
 import { lazily } from '../../core/waiting.js';
 import { type RestRequest, route } from '../http/requests.js';
 import { NoReplyError, StatusError } from '../http/rest-client.js';
+import { logLines } from '../log-lines.js';
 import { type KubernetesApi, reasonOf } from './api.js';
 import { execute } from './exec.js';
-import { logLines } from './log-lines.js';
 import {
   type ClusterEvent,
   type ClusterNode,
@@ -80,10 +80,11 @@ export class KubernetesClient implements Kubernetes {
       ...read,
       path: `${podPath(pod)}/log`,
       query,
-      expect: [400],
+      // 500 is the API's answer when it cannot reach the node.
+      expect: [400, 500],
       maxBytes: MAX_LOG_BYTES,
     });
-    if (reply.status !== 400) return logLines(reply.body.toString());
+    if (reply.status < 300) return logLines(reply.body.toString());
     if (NO_LOG_YET.test(reasonOf(reply))) return [];
     throw new BackendError(KUBERNETES, 'error', `The log of ${pod.name} cannot be read: ${reasonOf(reply)}`);
   }

@@ -22,13 +22,12 @@ import { checkYaml, parseYaml } from '../../core/yaml.js';
 import type { TlsOptions } from '../http/connections.js';
 import { basicAuth, bearerAuth } from '../http/requests.js';
 
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const MAX_KUBECONFIG_BYTES = 4 * MEGABYTE;
 
-export type ClusterSettings = Pick<
-  Settings,
-  'KUBECONFIG' | 'KUBERNETES_SERVICE_HOST' | 'KUBERNETES_SERVICE_PORT'
->;
+export interface ClusterSettings
+  extends Pick<Settings, 'KUBECONFIG' | 'KUBERNETES_SERVICE_HOST' | 'KUBERNETES_SERVICE_PORT'> {
+  serviceAccountFolder: string;
+}
 
 export interface Credentials {
   server: string;
@@ -87,11 +86,12 @@ export async function loadCredentials(settings: ClusterSettings): Promise<Creden
 function inCluster({
   KUBERNETES_SERVICE_HOST: host = '',
   KUBERNETES_SERVICE_PORT: port,
+  serviceAccountFolder: folder,
 }: ClusterSettings): Account {
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
-    cluster: { name: 'in-cluster', server, caFile: `${SERVICE_ACCOUNT}/ca.crt`, skipTLSVerify: false },
-    user: { name: 'service-account', authProvider: tokenFrom(`${SERVICE_ACCOUNT}/token`) },
+    cluster: { name: 'in-cluster', server, caFile: resolve(folder, 'ca.crt'), skipTLSVerify: false },
+    user: { name: 'service-account', authProvider: tokenFrom(resolve(folder, 'token')) },
   };
 }
 

@@ -6,14 +6,17 @@ import type { Kubernetes } from './types.js';
 
 export type { Kubernetes };
 
-/** `~/.kube/config` is never picked up by itself: it may point at the real machine. */
-export function createKubernetes({
-  settings,
-  http,
-}: {
+interface Needs {
   settings: Settings;
   http: HttpConnections;
-}): Kubernetes | undefined {
+}
+
+/** `~/.kube/config` is never picked up by itself: it may point at the real machine. */
+export function createKubernetes(
+  { settings, http }: Needs,
+  serviceAccountFolder = '/var/run/secrets/kubernetes.io/serviceaccount',
+): Kubernetes | undefined {
   if (!settings.KUBECONFIG && !settings.KUBERNETES_SERVICE_HOST) return undefined;
-  return new KubernetesClient(new KubernetesApi(settings, http), settings.K8S_NAMESPACE_DEFAULT);
+  const api = new KubernetesApi({ ...settings, serviceAccountFolder }, http);
+  return new KubernetesClient(api, settings.K8S_NAMESPACE_DEFAULT);
 }

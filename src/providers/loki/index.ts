@@ -1,11 +1,13 @@
 // Grafana Loki, holding pod logs under the labels `namespace`, `pod` and `container`.
 import * as z from 'zod';
 import type { Checkable, ReadOptions } from '../../core/call.js';
+import { groupBy } from '../../core/collections.js';
 import type { Backend } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 import { HOUR, type TimeWindow } from '../../core/time.js';
 import type { HttpConnections } from '../http/connections.js';
 import { RestClient } from '../http/rest-client.js';
+import { cleanLog } from '../log-lines.js';
 
 export const LOKI: Backend = { code: 'loki', label: 'Loki', setting: 'LOKI_BASE_URL' };
 
@@ -21,7 +23,7 @@ export interface LokiQuery extends Labels {
 
 export interface LokiLine extends Labels {
   time: number;
-  /** As it was logged: not yet cleaned or redacted. */
+  /** Redacted, and without colour codes. */
   text: string;
 }
 
@@ -54,15 +56,19 @@ export function createLoki(needs: {
       direction: 'backward',
     };
     const { data } = await rest.json({ path: '/loki/api/v1/query_range', query, signal, fresh }, rangeReply);
-    // Each stream is in order, but the streams are not. A burst of lines differs only below the millisecond.
-    return data.result
-      .flatMap(({ stream, values }) =>
-        values.map(([stamp, text]) => ({ stream, text, stamp: BigInt(stamp) })),
+    // A burst of lines differs only below the millisecond, so they are ordered by their full stamps.
+    const oldestFirst = data.result
+      .flatMap(({ stream: { namespace, pod, container }, values }) =>
+        values.map(([stamp, text]) => ({ stamp: BigInt(stamp), namespace, pod, container, text })),
       )
+      .reverse()
+      .sort((a, b) => Number(a.stamp - b.stamp));
+    // Other labels, such as a detected level, may split one container's log into several streams.
+    const logs = groupBy(oldestFirst, (line) => LABELS.map((label) => line[label]).join('/'));
+    return [...logs.values()]
+      .flatMap((log) => cleanLog(log).reverse())
       .sort((a, b) => Number(b.stamp - a.stamp))
-      .map(({ stream: { namespace, pod, container }, stamp, text }) => {
-        return { time: Number(stamp / 1_000_000n), namespace, pod, container, text };
-      });
+      .map(({ stamp, ...line }) => ({ ...line, time: Number(stamp / 1_000_000n) }));
   };
 
   return {

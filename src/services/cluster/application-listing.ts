@@ -41,7 +41,7 @@ export class ApplicationListing {
     return this.candidates(ioc, workload).find((fitting) => fitting.length === 1)?.[0];
   }
 
-  /** For each clue, the most telling first, the applications that fit it. */
+  /** For each clue, the most reliable first, the applications that fit it. */
   candidates(ioc: IocRef, workload: Workload | undefined): Application[][] {
     const name = ioc.name.toLowerCase();
     const namespace = workload?.namespace ?? ioc.namespace;

@@ -5,7 +5,7 @@ import type { Call } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { BackendError, messageOf } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
-import { SECOND } from '../../core/time.js';
+import { SECOND, spokenDuration } from '../../core/time.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import type { Epics, PvReading, PvValue } from '../../providers/epics/types.js';
 import { KUBERNETES, type Kubernetes, type Pod } from '../../providers/kubernetes/types.js';
@@ -54,15 +54,16 @@ export class ComebackWatch {
     this.pvNames = needs.epics ? unique([...primaries, ...all]).slice(0, MAX_WATCHED_PVS) : [];
   }
 
-  /** Call before the deletion: what answers now must answer again, and other replicas are not the successor. */
-  async noteWhatAnswers(): Promise<void> {
-    const [readings, family] = await Promise.all([this.readPvs(), this.family()]);
+  /** Call before the deletion. The PVs that answer now must answer again, and no pod that exists now is the new one. */
+  async recordBefore(): Promise<void> {
+    const [readings, relatedPods] = await Promise.all([this.readPvs(), this.relatedPods()]);
     this.before = readings;
-    this.siblings = new Set(family.map(({ uid }) => uid));
+    this.siblings = new Set(relatedPods.map(({ uid }) => uid));
   }
 
   /** Never rejects: the pod is deleted by now, and the caller must be told so. */
   async until(deadline: number): Promise<Comeback> {
+    const deletedAt = performance.now();
     let nextReport = 0;
     for (;;) {
       const { comeback, isFinal } = await this.look().catch((error: unknown) =>
@@ -70,10 +71,9 @@ export class ComebackWatch {
       );
       if (isFinal) return comeback;
       if (performance.now() >= deadline) {
-        return {
-          ...comeback,
-          message: `${comeback.message} Do not restart it again: check later with diagnose_device or inspect_pod.`,
-        };
+        const waited = `Stopped waiting ${spokenDuration(performance.now() - deletedAt)} after the deletion.`;
+        const advice = 'Do not restart it again: check later with diagnose_device or inspect_pod.';
+        return { ...comeback, message: `${comeback.message} ${waited} ${advice}` };
       }
       if (performance.now() >= nextReport) {
         this.call.progress(comeback.message);
@@ -85,11 +85,13 @@ export class ComebackWatch {
 
   private async look(): Promise<Look> {
     const { pod: old } = this.old;
-    const family = await this.family();
-    const successor = family.find(({ uid, deletedAt }) => !this.siblings.has(uid) && deletedAt === undefined);
+    const relatedPods = await this.relatedPods();
+    const successor = relatedPods.find(
+      ({ uid, deletedAt }) => !this.siblings.has(uid) && deletedAt === undefined,
+    );
     const summary = successor ? this.needs.iocs.summaryOf(successor) : null;
     // While the old pod lingers, it may be the one that answers for the PVs.
-    if (family.some(({ uid }) => uid === old.uid))
+    if (relatedPods.some(({ uid }) => uid === old.uid))
       return pending(`The old pod ${old.name} is still terminating.`, summary);
     if (!successor) return pending('The old pod is gone, and no new one has been made yet.');
     const trouble = troubleOf(successor) ?? successor.phase;
@@ -117,11 +119,11 @@ export class ComebackWatch {
       ({ pvs }) => pvs.some(({ name }) => watched.has(name)) && !pvs.some(({ name }) => after.has(name)),
     );
     // A directory may list PVs that never existed, so an IOC that was down need only answer for each device.
-    const owed =
+    const expected =
       this.before.size > 0
         ? [...this.before.keys()]
         : silentDevices.flatMap(({ primaryPv, pvs }) => primaryPv ?? pvs[0]?.name ?? []);
-    const missing = owed.filter((name) => !after.has(name));
+    const missing = expected.filter((name) => !after.has(name));
     const changed = this.changedSetpoints(after);
     const sentences = [
       missing.length === 0
@@ -153,7 +155,7 @@ export class ComebackWatch {
   }
 
   /** The old pod, and whatever pods could be its successor. */
-  private async family(): Promise<Pod[]> {
+  private async relatedPods(): Promise<Pod[]> {
     const { pod: old } = this.old;
     const { iocs } = this.needs;
     const read = { fresh: true };
@@ -168,7 +170,7 @@ export class ComebackWatch {
         'timeout',
         'Kubernetes is slow to answer. Check that it is running.',
       );
-    return found.filter((pod) => iocs.nameOf(pod) === iocs.nameOf(old));
+    return found.filter((pod) => iocs.possibleNameOf(pod) === iocs.possibleNameOf(old));
   }
 
   private async readPvs(): Promise<Map<string, PvReading>> {

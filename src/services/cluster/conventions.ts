@@ -27,9 +27,11 @@ export class Conventions {
   /** The IOC that these labels mark an object as. Undefined for anything that is not certainly an IOC. */
   iocOf(labels: Labels): string | undefined {
     const isMarkedBySite = this.fixed.length > 0 || !COMMON_LABELS.includes(this.naming?.key ?? '');
-    const selected = this.selected(labels);
-    const byChart = byEpik8s(labels) ?? byEpicsContainers(labels);
-    return isMarkedBySite || byChart ? (selected ?? byChart) : undefined;
+    return isMarkedBySite || byChart(labels) ? this.possibleIocOf(labels) : undefined;
+  }
+
+  possibleIocOf(labels: Labels): string | undefined {
+    return this.selected(labels) ?? byChart(labels);
   }
 
   /** The IOC name for which the configured selector would pick these labels. */
@@ -38,7 +40,7 @@ export class Conventions {
     return this.naming.pattern.exec(labels[this.naming.key] ?? '')?.[1];
   }
 
-  /** Every name by which an object may be an IOC's, the most telling first. */
+  /** Every name by which an object may be an IOC's, the most reliable first. */
   namesOf(object: Pod | Workload): (string | undefined)[] {
     const { name, labels } = object;
     const ofStatefulSet = 'phase' in object ? name.replace(/-0$/, '') : name;
@@ -46,12 +48,10 @@ export class Conventions {
   }
 }
 
-function byEpik8s(labels: Labels): string | undefined {
-  return labels[CHART] === 'ioc-chart' ? labels[INSTANCE] : undefined;
-}
-
-function byEpicsContainers(labels: Labels): string | undefined {
-  // Its charts wrote `is_ioc` until late 2025.
-  const isIoc = [labels.ioc, labels.is_ioc].some((flag) => flag?.toLowerCase() === 'true');
-  return isIoc ? (labels.app ?? labels[INSTANCE]) : undefined;
+function byChart(labels: Labels): string | undefined {
+  const isEpik8s = labels[CHART] === 'ioc-chart';
+  if (isEpik8s && labels[INSTANCE]) return labels[INSTANCE];
+  // epics-containers wrote `is_ioc` until late 2025.
+  const isEpicsContainers = [labels.ioc, labels.is_ioc].some((flag) => flag?.toLowerCase() === 'true');
+  return isEpicsContainers ? (labels.app ?? labels[INSTANCE]) : undefined;
 }

@@ -1,5 +1,7 @@
+import type { ReadOptions } from '../../core/call.js';
 import { Connectivity, type ConnectivityNeeds } from './connectivity.js';
 import { Inspection } from './inspection.js';
+import { type IocList, type IocListNeeds, listIocs } from './ioc-list.js';
 import { createIocs, type IocNeeds } from './iocs.js';
 import { LeftoverRemoval } from './leftover-removal.js';
 import { type LeftoverNeeds, Leftovers } from './leftovers.js';
@@ -8,6 +10,7 @@ import type { Iocs } from './types.js';
 
 export interface ClusterServices {
   iocs: Iocs;
+  listIocs(namespace: string | undefined, offset: number, read: ReadOptions): Promise<IocList>;
   restarts: Restarts;
   inspection: Inspection;
   connectivity: Connectivity;
@@ -15,7 +18,7 @@ export interface ClusterServices {
   leftoverRemoval: LeftoverRemoval;
 }
 
-type Needs = Omit<IocNeeds & RestartNeeds & ConnectivityNeeds & LeftoverNeeds, 'iocs'>;
+type Needs = Omit<IocNeeds & IocListNeeds & RestartNeeds & ConnectivityNeeds & LeftoverNeeds, 'iocs'>;
 
 export function createClusterServices(given: Needs): ClusterServices {
   const iocs = createIocs(given);
@@ -23,6 +26,7 @@ export function createClusterServices(given: Needs): ClusterServices {
   const leftovers = new Leftovers(needs);
   return {
     iocs,
+    listIocs: (namespace, offset, read) => listIocs(needs, namespace, offset, read),
     restarts: new Restarts(needs),
     inspection: new Inspection(needs),
     connectivity: new Connectivity(needs),

@@ -79,7 +79,7 @@ export class Inspection {
     this.assertAnyBackend();
     const parts = new Parts(read);
     const ref = { name, namespace: question.namespace ?? (await this.namespaceOf(name, read)) };
-    const pod = await parts.read('pod', this.findPod(ref, question.pod !== undefined, read));
+    const pod = await parts.read('pod', question.pod ? iocs.podOrIoc(ref, read) : iocs.pod(ref, read));
     if (!pod && parts.sources.pod === 'ok') throw await this.absenceOf(ref, read);
     // Prometheus may still know a pod that Kubernetes could not be asked about.
     const place = pod ?? {
@@ -107,10 +107,10 @@ export class Inspection {
     });
     const findings = [
       ...ruled.map((finding) => ({ ...finding, source: finding.scope === 'node' ? 'node' : 'pod' })),
-      ...(ruled.some(({ severity }) => severity === 'critical') ? [] : unreadiness(pod)),
-      ...strainOn(node),
-      ...measured({ podNetwork }),
-      ...unseen('pod', parts),
+      ...(ruled.some(({ severity }) => severity === 'critical') ? [] : notReady(pod)),
+      ...nodeTroubles(node),
+      ...findingsFromFigures({ podNetwork }),
+      ...unreadable('pod', parts),
     ];
     return {
       subject: `${place.namespace}/${place.name}`,
@@ -149,10 +149,10 @@ export class Inspection {
     if (pods?.onlyIn) parts.sources.pods = `partial: the role may list pods only in namespace ${pods.onlyIn}`;
     const findings = [
       ...clusterFindings({ now: Date.now(), node }).map((finding) => ({ ...finding, source: 'node' })),
-      ...strainOn(node),
+      ...nodeTroubles(node),
       ...this.iocsNotReady(pods?.items ?? []),
-      ...measured({ network, cpu }),
-      ...unseen('node', parts),
+      ...findingsFromFigures({ network, cpu }),
+      ...unreadable('node', parts),
     ];
     return {
       subject: name,
@@ -173,16 +173,6 @@ export class Inspection {
   private async namespaceOf(iocOrPod: string, read: ReadOptions): Promise<string | undefined> {
     const { devices } = await this.needs.devices.onIoc(iocOrPod.replace(/-0$/, ''), read);
     return devices[0]?.ioc?.namespace;
-  }
-
-  private async findPod(ref: IocRef, isPodName: boolean, read: ReadOptions): Promise<Pod | undefined> {
-    const { iocs } = this.needs;
-    if (!isPodName) return iocs.pod(ref, read);
-    const exact = await iocs.podNamed(
-      { name: ref.name, namespace: ref.namespace ?? iocs.defaultNamespace },
-      read,
-    );
-    return exact ?? iocs.pod({ ...ref, name: ref.name.replace(/-0$/, '') }, read);
   }
 
   private async absenceOf(ref: IocRef, read: ReadOptions): Promise<BackendError> {
@@ -208,13 +198,9 @@ export class Inspection {
 
   private async unknownNode(name: string, read: ReadOptions): Promise<BackendError> {
     const nodes = await this.needs.iocs.allNodes(read).catch(() => []);
+    const names = nodes.map((node) => node.name);
     const choice =
-      nodes.length > 0
-        ? `Its nodes are ${listed(
-            nodes.map((node) => node.name),
-            30,
-          )}.`
-        : "list_iocs gives each IOC's node.";
+      names.length > 0 ? `Its nodes are ${listed(names, 30)}.` : "list_iocs gives each IOC's node.";
     return new BackendError(KUBERNETES, 'resource_not_found', `The cluster has no node ${name}. ${choice}`);
   }
 
@@ -251,7 +237,7 @@ export class Inspection {
   }
 }
 
-function unreadiness(pod: Pod | undefined): ClusterFinding[] {
+function notReady(pod: Pod | undefined): ClusterFinding[] {
   if (!pod || (pod.ready && pod.deletedAt === undefined)) return [];
   return [
     {
@@ -263,7 +249,7 @@ function unreadiness(pod: Pod | undefined): ClusterFinding[] {
 }
 
 /** Troubles of a node that fall short of its being down. */
-function strainOn(node: ClusterNode | undefined): ClusterFinding[] {
+function nodeTroubles(node: ClusterNode | undefined): ClusterFinding[] {
   if (!node) return [];
   const pressures = node.problems.filter(({ type }) => type !== 'Ready');
   const findings = pressures.map(
@@ -277,12 +263,12 @@ function strainOn(node: ClusterNode | undefined): ClusterFinding[] {
   return node.unschedulable ? [...findings, { severity: 'info', source: 'node', message: cordon }] : findings;
 }
 
-function measured(figures: Figures): ClusterFinding[] {
+function findingsFromFigures(figures: Figures): ClusterFinding[] {
   return figureFindings(figures).map(({ severity, source, message }) => ({ severity, source, message }));
 }
 
 /** So that an empty list of findings never stands for a subject that could not be read. */
-function unseen(part: string, { sources }: Parts): ClusterFinding[] {
+function unreadable(part: string, { sources }: Parts): ClusterFinding[] {
   if (sources[part] === 'ok' || /^(skipped|unconfigured)/.test(sources[part] ?? '')) return [];
   return [
     { severity: 'warning', source: part, message: `The state of the ${part} is unknown (${sources[part]})` },

@@ -1,5 +1,8 @@
 import type { ReadOptions } from '../../core/call.js';
+import { messageOf } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
+import type { Pod } from '../../providers/kubernetes/types.js';
+import type { Devices } from '../devices/types.js';
 import type { Iocs, PodSummary } from './types.js';
 
 /** Leaves room for the rest of a result, and holds about a hundred IOCs. */
@@ -14,19 +17,30 @@ export interface IocList {
   iocs: PodSummary[];
 }
 
+export interface IocListNeeds {
+  iocs: Iocs;
+  devices: Pick<Devices, 'all' | 'directories'>;
+}
+
 /** The pods of IOCs, with those in trouble first, so that the first page shows them. */
 export async function listIocs(
-  iocs: Iocs,
+  needs: IocListNeeds,
   namespace: string | undefined,
   offset: number,
   read: ReadOptions,
 ): Promise<IocList> {
+  const { iocs } = needs;
   const [pods, workloads] = await Promise.all([
     iocs.allPods([namespace], read),
     // They only add the note on IOCs without a pod.
     iocs.allWorkloads([namespace], read).catch(() => undefined),
   ]);
-  const all = pods.items.map((pod) => iocs.summaryOf(pod));
+  let doubt: string | undefined;
+  const confirmed = await confirmedByDirectory(needs, pods.all, read).catch((error: unknown) => {
+    doubt = `IOCs that only the directory can tell from other pods are missing. ${messageOf(error)}`;
+    return [];
+  });
+  const all = [...pods.items, ...confirmed].map((pod) => iocs.summaryOf(pod));
   all.sort((a, b) => Number(a.ready) - Number(b.ready) || (a.name < b.name ? -1 : 1));
   const podless = (workloads?.items ?? []).flatMap((workload) => {
     const name = iocs.nameOf(workload) ?? workload.name;
@@ -42,9 +56,22 @@ export async function listIocs(
     ioc_count: all.length,
     not_ready_count: all.filter(({ ready }) => !ready).length,
     ...(end < all.length && paging),
-    note: noteOn(all.length, podless, namespace ?? iocs.defaultNamespace),
+    note: doubt ?? noteOn(all.length, podless, namespace ?? iocs.defaultNamespace),
     iocs: all.slice(offset, end),
   };
+}
+
+/** Of the pods that the site's selector only may mean, those that a directory knows as IOCs. */
+async function confirmedByDirectory(
+  { iocs, devices }: IocListNeeds,
+  pods: readonly Pod[],
+  read: ReadOptions,
+): Promise<Pod[]> {
+  const doubtful = pods.filter((pod) => iocs.possibleNameOf(pod) && !iocs.nameOf(pod));
+  if (doubtful.length === 0 || devices.directories.length === 0) return [];
+  const known = (await devices.all(read)).devices.flatMap(({ ioc }) => ioc?.name.toLowerCase() ?? []);
+  const names = new Set(known);
+  return doubtful.filter((pod) => names.has(iocs.possibleNameOf(pod)?.toLowerCase() ?? ''));
 }
 
 function endOfPage(all: readonly PodSummary[], offset: number): number {

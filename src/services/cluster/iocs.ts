@@ -2,10 +2,10 @@ import { configured } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 import { SECOND } from '../../core/time.js';
 import type { ArgoCd } from '../../providers/argocd/types.js';
-import type { Kubernetes } from '../../providers/kubernetes/types.js';
+import type { Kubernetes, Pod } from '../../providers/kubernetes/types.js';
 import { PROMETHEUS, type Prometheus } from '../../providers/prometheus/types.js';
+import { Applications } from './applications.js';
 import { Conventions } from './conventions.js';
-import { Deployments } from './deployments.js';
 import { Placements } from './placements.js';
 import { podSummary } from './summaries.js';
 import type { Iocs } from './types.js';
@@ -24,7 +24,7 @@ export function createIocs({ settings, kubernetes, argoCd, prometheus }: IocNeed
   const ttlMs = settings.CACHE_KUBERNETES_TTL_SECONDS * SECOND;
   const conventions = new Conventions(settings.K8S_IOC_LABEL_SELECTOR_TEMPLATE);
   const placements = new Placements(kubernetes, conventions, settings.K8S_NAMESPACE_DEFAULT, ttlMs);
-  const deployments = new Deployments(argoCd, placements, ttlMs);
+  const applications = new Applications(argoCd, placements, ttlMs);
   const metrics = (): Prometheus => configured(prometheus, PROMETHEUS);
   return {
     hasKubernetes: kubernetes !== undefined,
@@ -34,17 +34,20 @@ export function createIocs({ settings, kubernetes, argoCd, prometheus }: IocNeed
 
     pod: (ioc, read) => placements.find(placements.pods, ioc, read),
     workload: (ioc, read) => placements.find(placements.workloads, ioc, read),
-    application: (ioc, read) => deployments.find(ioc, read),
+    application: (ioc, read) => applications.find(ioc, read),
 
-    podNamed: async (pod, read) => placements.kubernetes.pod(pod, read),
+    async podOrIoc({ name, namespace }, read): Promise<Pod | undefined> {
+      const where = { name, namespace: namespace ?? settings.K8S_NAMESPACE_DEFAULT };
+      const exact = await placements.kubernetes.pod(where, read);
+      return exact ?? placements.find(placements.pods, { name: name.replace(/-0$/, ''), namespace }, read);
+    },
     logs: async (pod, query, read) => placements.kubernetes.logs(pod, query, read),
     events: async (where, read) => placements.kubernetes.events(where, read),
     node: async (name, read) => placements.kubernetes.node(name, read),
-    commit: async (application, sync, read) => deployments.argoCd.commit(application, sync, read),
 
     allPods: (namespaces, read) => placements.all(placements.pods, namespaces, read),
     allWorkloads: (namespaces, read) => placements.all(placements.workloads, namespaces, read),
-    allApplications: (namespaces, read) => deployments.all(namespaces, read),
+    allApplications: (namespaces, read) => applications.all(namespaces, read),
     allNodes: async (read) => placements.kubernetes.nodes(read),
 
     podNetwork: async (pod, minutes, read) => metrics().podNetwork(pod, minutes, read),
@@ -52,6 +55,7 @@ export function createIocs({ settings, kubernetes, argoCd, prometheus }: IocNeed
     nodeCpu: async (node, minutes, read) => metrics().nodeCpu(node, minutes, read),
 
     nameOf: ({ labels }) => conventions.iocOf(labels),
-    summaryOf: (pod) => podSummary(pod, conventions.iocOf(pod.labels)),
+    possibleNameOf: ({ labels }) => conventions.possibleIocOf(labels),
+    summaryOf: (pod) => podSummary(pod, conventions.possibleIocOf(pod.labels)),
   };
 }

@@ -38,10 +38,11 @@ export class LeftoverRemoval {
       candidate.kind === kind && candidate.name === name;
     const { workloads, leftovers } = await this.needs.leftovers.review(namespace, read);
     const [workload, leftover] = [workloads.find(isWanted), leftovers.find(isWanted)];
-    if (!workload)
-      throw refusal(
-        `No IOC in namespace ${namespace} has that name and kind; find_leftover_iocs gives them.`,
-      );
+    if (!workload) {
+      const otherKind = workloads.find((candidate) => candidate.name === name)?.kind;
+      const fix = otherKind ? `Give kind "${otherKind}".` : 'find_leftover_iocs gives them.';
+      throw refusal(`No IOC in namespace ${namespace} has that name and kind. ${fix}`);
+    }
     if (!leftover)
       throw refusal('It is not a leftover: Argo CD, another controller or the beamline inventory has it.');
     if (!leftover.removable) throw refusal(leftover.reason);

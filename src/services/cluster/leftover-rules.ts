@@ -4,7 +4,7 @@ export interface LeftoverFacts {
   /** The application that the workload's annotation names. */
   trackedBy?: string;
   /**
-   * `absent`: Kubernetes lists applications, and none is this workload's.
+   * `absent`: it certainly has none.
    * `unseen`: none was found, but some may be hidden, or be elsewhere.
    */
   application: 'absent' | 'unseen' | { unreadable: string };

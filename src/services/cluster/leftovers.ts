@@ -60,7 +60,10 @@ export class Leftovers {
   async find(namespace: string, read: ReadOptions): Promise<LeftoverReport> {
     const { workloads, leftovers, sources } = await this.review(namespace, read);
     const managed = workloads.length - leftovers.length;
-    return { namespace, findings: findingsOf(leftovers), leftovers, managed_iocs: managed, sources };
+    const none = `Namespace ${namespace} has no workload that is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
+    const findings: ClusterFinding[] =
+      workloads.length > 0 ? findingsOf(leftovers) : [{ severity: 'info', message: none }];
+    return { namespace, findings, leftovers, managed_iocs: managed, sources };
   }
 
   /** The IOC workloads of a namespace, and those of them that are leftovers, the most harmful first. */
@@ -163,17 +166,16 @@ export class Leftovers {
   ): Promise<'found' | LeftoverFacts['application']> {
     if (!applications) return { unreadable: sources.argocd ?? '' };
     if (applications.listing.candidates({ name: instance }, workload).flat().length > 0) return 'found';
+    const { isWhole } = applications;
     const tracked = trackedBy(workload);
-    const resources = this.needs.argoCd?.asResources ?? this.needs.argoCd;
-    if (tracked && !applications.isWhole && this.needs.argoCd?.via === 'rest') {
-      return {
-        unreadable: `Its application ${tracked.name} was not found or not permitted, and only Kubernetes can tell which: see ARGOCD_NAMESPACE.`,
-      };
-    }
-    if (!applications.isWhole || !resources) return 'unseen';
+    if (!tracked) return isWhole ? 'absent' : 'unseen';
+    if (isWhole && !tracked.namespace) return 'absent';
+    const argoCd = configured(this.needs.argoCd, ARGOCD);
+    if (!isWhole && argoCd.via === 'kubernetes') return 'unseen';
     try {
-      // It may live in a namespace that was not listed, or could not be.
-      return tracked?.namespace && (await resources.application(tracked, read)) ? 'found' : 'absent';
+      // It may be in a namespace that was not listed, or be hidden from the token. Only a 404 proves it gone.
+      const source = isWhole ? (argoCd.asResources ?? argoCd) : argoCd;
+      return (await source.application(tracked, read)) ? 'found' : 'absent';
     } catch (error) {
       return { unreadable: messageOf(error) };
     }

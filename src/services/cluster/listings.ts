@@ -13,26 +13,28 @@ interface Match<Item> {
 }
 
 export class ObjectListing<Item extends Pod | Workload> implements Listing<Item> {
+  readonly all: Item[];
+  /** Those that are labelled as IOCs. */
   readonly items: Item[];
   private readonly byIocName: Map<string, Match<Item>[]>;
   private readonly byName: Map<string, Item[]>;
 
   /** @param home the namespace of an IOC that names none, if the site has set one */
   constructor(
-    readonly all: readonly Item[],
+    objects: readonly Item[],
     conventions: Conventions,
     private readonly home: string | undefined,
   ) {
     // A Job that shares an IOC's labels, such as a Helm test, is not that IOC.
-    const lasting = all.filter(({ owner }) => owner?.kind !== 'Job');
-    const matches = lasting.flatMap((item) =>
+    this.all = objects.filter(({ owner }) => owner?.kind !== 'Job');
+    const matches = this.all.flatMap((item) =>
       conventions
         .namesOf(item)
         .flatMap((name, rank) => (name ? { name: name.toLowerCase(), item, rank } : [])),
     );
-    this.items = lasting.filter(({ labels }) => conventions.iocOf(labels));
+    this.items = this.all.filter(({ labels }) => conventions.iocOf(labels));
     this.byIocName = groupBy(matches, ({ name }) => name);
-    this.byName = groupBy(all, ({ name }) => name);
+    this.byName = groupBy(this.all, ({ name }) => name);
   }
 
   of(ioc: IocRef): Item | undefined {

@@ -61,7 +61,7 @@ export class Restarts {
       targets: dropping.devices.flatMap(({ pairs }) => pairs.map(({ setpoint }) => setpoint)),
       apply: async (permit) => {
         const watch = new ComebackWatch(kubernetes, this.needs, { pod, devices: dropping.devices }, call);
-        await watch.noteWhatAnswers();
+        await watch.recordBefore();
         if (!(await kubernetes.deletePod(pod, permit))) {
           const message = `Pod ${pod.name} has just gone or been replaced, so nothing was deleted. Look again with list_iocs.`;
           throw new BackendError(KUBERNETES, 'resource_not_found', message);
@@ -79,17 +79,17 @@ export class Restarts {
 
   private async iocPod(name: ObjectName, read: ReadOptions): Promise<{ pod: Pod; ioc: string }> {
     const { iocs } = this.needs;
-    const pod = await iocs.podNamed(name, read);
-    if (!pod) {
-      const meant = await iocs.pod(name, read).catch(() => undefined);
-      const fix = meant ? `That IOC's pod is ${meant.name}.` : 'list_iocs gives the names.';
+    const pod = await iocs.podOrIoc(name, read);
+    // A write never takes a guessed name.
+    if (pod?.name !== name.name) {
+      const fix = pod ? `That IOC's pod is ${pod.name}.` : 'list_iocs gives the names.';
       throw new BackendError(
         KUBERNETES,
         'resource_not_found',
         `There is no pod ${name.name} in namespace ${name.namespace}. ${fix}`,
       );
     }
-    const ioc = iocs.nameOf(pod);
+    const ioc = iocs.nameOf(pod) ?? (await this.nameInDirectory(pod, read));
     if (!ioc) {
       throw invalid(
         `Pod ${pod.name} is not an IOC, so it was not restarted. list_iocs shows the pods that can be; ` +
@@ -102,6 +102,14 @@ export class Restarts {
       );
     }
     return { pod, ioc };
+  }
+
+  /** For a pod that the site's selector only may mean. */
+  private async nameInDirectory(pod: Pod, read: ReadOptions): Promise<string | undefined> {
+    const name = this.needs.iocs.possibleNameOf(pod);
+    if (!name) return undefined;
+    const { devices } = await this.needs.devices.onIoc(name, { ...read, fresh: false });
+    return devices.some(({ ioc }) => ioc?.name.toLowerCase() === name.toLowerCase()) ? name : undefined;
   }
 
   private async nodeWarning({ node: name }: Pod, read: ReadOptions): Promise<string> {

@@ -1,10 +1,9 @@
 import type { ReadOptions } from '../../core/call.js';
-import type { Application, Commit, Sync } from '../../providers/argocd/types.js';
+import type { Application } from '../../providers/argocd/types.js';
 import type {
   ClusterEvent,
   ClusterNode,
   LogQuery,
-  ObjectName,
   Pod,
   PodLogLine,
   Workload,
@@ -31,6 +30,11 @@ export interface Listing<Item> {
   /** Pods and workloads: only those labelled as IOCs. Applications: all. */
   items: Item[];
   of(ioc: IocRef): Item | undefined;
+}
+
+export interface PodListing extends Listing<Pod> {
+  /** Those that are not labelled as IOCs too. */
+  all: readonly Pod[];
 }
 
 /** A pod as results show it. */
@@ -73,18 +77,16 @@ export interface Iocs {
   workload(ioc: IocRef, read: ReadOptions): Promise<Workload | undefined>;
   application(ioc: IocRef, read: ReadOptions): Promise<Application | undefined>;
 
-  /** Any pod, by its exact name. */
-  podNamed(pod: ObjectName, read: ReadOptions): Promise<Pod | undefined>;
+  /** Any pod by its exact name, else the pod of the IOC of that name. */
+  podOrIoc(wanted: Pick<IocRef, 'name' | 'namespace'>, read: ReadOptions): Promise<Pod | undefined>;
   /** Oldest first, cleaned and redacted. Empty when the container has not started or has no previous run. */
   logs(pod: Pod, query: LogQuery, read: ReadOptions): Promise<PodLogLine[]>;
   /** Of one pod or workload or, without `name`, of the whole namespace. Newest first. */
   events(where: { namespace: string; name?: string }, read: ReadOptions): Promise<ClusterEvent[]>;
   node(name: string, read: ReadOptions): Promise<ClusterNode | undefined>;
-  /** Author and message of a sync's commit, where Argo CD can tell. It may be slow, and may fail alone. */
-  commit(application: Application, sync: Sync, read: ReadOptions): Promise<Commit | undefined>;
 
   /** Bulk reads, of a request or two per namespace. An undefined or missing namespace is the default one. */
-  allPods(namespaces: Namespaces, read: ReadOptions): Promise<Listing<Pod>>;
+  allPods(namespaces: Namespaces, read: ReadOptions): Promise<PodListing>;
   allWorkloads(namespaces: Namespaces, read: ReadOptions): Promise<Listing<Workload>>;
   allApplications(namespaces: Namespaces, read: ReadOptions): Promise<Listing<Application>>;
   allNodes(read: ReadOptions): Promise<ClusterNode[]>;
@@ -94,8 +96,10 @@ export interface Iocs {
   nodeNetwork(node: NodeName, windowMinutes: number, read: ReadOptions): Promise<NodeNetworkFigures>;
   nodeCpu(node: NodeName, windowMinutes: number, read: ReadOptions): Promise<NodeCpuFigures>;
 
-  /** The IOC that a pod or workload is labelled as. */
+  /** The IOC that a pod or workload certainly is, by its labels. */
   nameOf(object: Pod | Workload): string | undefined;
+  /** The same, but also by a selector such as `app={ioc_name}`, which fits an archiver as well as an IOC. */
+  possibleNameOf(pod: Pod): string | undefined;
   summaryOf(pod: Pod): PodSummary;
 }
 

@@ -37,7 +37,12 @@ export async function knownNames(
   alreadyHeld: readonly string[] = [],
 ): Promise<string[]> {
   if (given.length === 0) return [];
-  const active = await olog.names(kind, read);
+  const active = await olog.names(kind, read).catch((error: unknown) => {
+    // A proxy may expose only some paths. That must not stop a write, so the names then go as given.
+    if (error instanceof BackendError && error.code === 'logbook_refused') return undefined;
+    throw error;
+  });
+  if (!active) return unique(given);
   const known = [...active, ...alreadyHeld];
   const spelled = given.map((name) => {
     const match = known.includes(name) ? name : known.find((candidate) => sameName(candidate, name));

@@ -14,11 +14,6 @@ export function sameName(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-/** `wholeName` for any of many names, in one pattern. */
-export function anyWholeName(names: readonly string[]): RegExp {
-  return new RegExp(`(?<![\\p{L}\\p{N}])(?:${names.map(escapeRegExp).join('|')})(?![\\p{L}\\p{N}])`, 'iu');
-}
-
 /** Without the quotes, wildcards and punctuation that people put around them. */
 function wordsOf({ words }: LogbookQuery): string[] {
   if (words === undefined) return [];
@@ -50,7 +45,7 @@ function withoutLongerForms(names: readonly string[]): string[] {
 
 export function matcherOf(query: LogbookQuery): (entry: LogbookEntry) => boolean {
   const { tag, logbook, start, end } = query;
-  const mention = query.names && anyWholeName(query.names);
+  const mention = query.names && wholeName(query.names);
   const words = wordsOf(query).map(wordPattern);
   const isIn = (wanted: string | undefined, held: string[]): boolean =>
     wanted === undefined || held.some((name) => sameName(name, wanted));

@@ -42,7 +42,11 @@ export async function alarmHistory(
   const entries = tagged.status === 'fulfilled' ? presentMatches(tagged.value) : undefined;
   const unread = alarms?.changes[limit]?.time ?? alarms?.readBackTo;
   const cuts = [unread && `Alarms up to ${toIso(unread)} are left out: set end to that.`, entries?.truncated];
+  const isUnknown = !device && needs.devices.directories.length > 0;
   const notes = [
+    ...(isUnknown
+      ? [`No one device was found as "${name}", so it was matched as written. Check it with get_device.`]
+      : []),
     ...(alarms
       ? ['An alarm raised before start and unchanged since is not listed; device_status shows it.']
       : []),

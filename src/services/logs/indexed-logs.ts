@@ -3,7 +3,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { REDACTED, redactText } from '../../core/redaction.js';
 import { toIso } from '../../core/time.js';
 import type { Elasticsearch, LogHit, LogSearch } from '../../providers/elasticsearch/index.js';
-import { cleanLine } from './pod-logs.js';
+import { withoutTerminalCodes } from '../../providers/log-lines.js';
 import type { IndexedLog, IndexedLogs } from './types.js';
 
 /** Where plain JSON loggers, the Elastic Common Schema, Fluent Bit and OpenTelemetry put each value. */
@@ -45,7 +45,7 @@ function present({ index, document }: LogHit): IndexedLog {
 function withoutSecret(key: string, value: unknown): unknown {
   const asSetting = `${key}: value`;
   if (redactText(asSetting) !== asSetting) return REDACTED;
-  return typeof value === 'string' ? cleanLine(value) : value;
+  return typeof value === 'string' ? redactText(withoutTerminalCodes(value).trimEnd()) : value;
 }
 
 /** A dotted name may be one key, or a path through objects. */

@@ -1,16 +1,13 @@
 // Pod log lines: from Loki, which outlives a pod, else from the pod itself.
-import { stripVTControlCharacters } from 'node:util';
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, configured, invalid, messageOf } from '../../core/errors.js';
-import { redactText } from '../../core/redaction.js';
-import { listed, shorten } from '../../core/text.js';
+import { listed } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
 import { type Container, KUBERNETES, type Pod } from '../../providers/kubernetes/types.js';
 import { LOKI, type Loki, type LokiLine, type LokiQuery } from '../../providers/loki/index.js';
 import type { Iocs } from '../cluster/types.js';
 import type { PodLogLines } from './types.js';
 
-const MAX_LINE_LENGTH = 2000;
 /** Kubernetes cannot search a log, so this much of its end is read. */
 const SEARCHED_LINES = 10_000;
 
@@ -50,22 +47,18 @@ export async function podLines(
 
 async function fromLoki(loki: Loki, query: LokiQuery, read: ReadOptions): Promise<PodLogLines> {
   const lines = await loki.lines({ ...query, limit: query.limit + 1 }, read);
-  const cleaned = lines.map((line) => ({ ...line, text: cleanLine(line.text) }));
-  return present('loki', cleaned, query.limit);
-}
-
-export function cleanLine(text: string): string {
-  return redactText(stripVTControlCharacters(text).replaceAll('\r', '').trimEnd());
+  return present('loki', lines, query.limit);
 }
 
 async function fromPod(iocs: Iocs, name: string, query: LokiQuery, read: ReadOptions): Promise<PodLogLines> {
-  const { namespace = iocs.defaultNamespace, text = '', window, limit } = query;
-  const pod = (await iocs.podNamed({ namespace, name }, read)) ?? (await iocs.pod({ name, namespace }, read));
+  const { namespace, text = '', window, limit } = query;
+  const pod = await iocs.podOrIoc({ name, namespace }, read);
   if (!pod) {
-    const message = `There is no pod "${name}" in the namespace ${namespace}. Find it with list_iocs.`;
+    const message = `There is no pod "${name}" in the namespace ${namespace ?? iocs.defaultNamespace}. Find it with list_iocs.`;
     throw new BackendError(KUBERNETES, 'resource_not_found', message);
   }
-  const tail = { lines: text ? SEARCHED_LINES : limit + 1, since: window.start };
+  // Blank lines are dropped, so more are asked for than can be shown.
+  const tail = { lines: text ? SEARCHED_LINES : 3 * limit + 1, since: window.start };
   const runs = containersOf(pod, query.container).flatMap(({ name: container, restartCount }) =>
     (restartCount > 0 ? [true, false] : [false]).map(async (previous): Promise<Line[]> => {
       const lines = await iocs.logs(pod, { ...tail, container, previous }, read);
@@ -101,7 +94,7 @@ function present(source: PodLogLines['source'], lines: Line[], limit: number): P
       namespace: namespace ?? null,
       pod: pod ?? null,
       container: container ?? null,
-      line: shorten(text, MAX_LINE_LENGTH),
+      line: text,
     })),
     truncated: lines.length > limit ? advice : undefined,
   };

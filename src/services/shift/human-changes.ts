@@ -1,10 +1,9 @@
 // What people did: logbook entries, commits to the beamline file, and writes made through ARGUS.
 import { redactText } from '../../core/redaction.js';
-import { shorten } from '../../core/text.js';
+import { shorten, wholeName } from '../../core/text.js';
 import { MINUTE } from '../../core/time.js';
 import type { AuditRecord } from '../../providers/store/audit-log.js';
 import { entryEvents } from '../diagnosis/events.js';
-import { anyWholeName } from '../logbook/matching.js';
 import type { Inquiry } from './inquiry.js';
 import type { Scope } from './scope.js';
 import type { Change, Needs } from './types.js';
@@ -20,7 +19,7 @@ const LOGBOOK_TOOLS = new Set(['create_logbook_entry', 'update_logbook_entry']);
 export async function humanChanges(needs: Needs, scope: Scope, inquiry: Inquiry): Promise<Change[]> {
   const changes = await Promise.all([
     inquiry.ask('logbook entries', 'the logbook', () => entries(needs, scope, inquiry)),
-    inquiry.ask('commits', 'git', () => commits(needs, inquiry)),
+    inquiry.ask('commits', 'git', () => commits(needs, scope, inquiry)),
     inquiry.ask("ARGUS's writes", 'the audit log', () => writes(needs, scope, inquiry)),
   ]);
   return changes.flatMap((found) => found ?? []);
@@ -33,13 +32,20 @@ async function entries({ logbook }: Needs, { names }: Scope, inquiry: Inquiry): 
   return found.entries.flatMap(entryEvents);
 }
 
-async function commits({ repositories }: Needs, inquiry: Inquiry): Promise<Change[]> {
+/** All of them, because a change to shared defaults reaches a device without naming it. */
+async function commits(
+  { repositories }: Needs,
+  { names, label }: Scope,
+  inquiry: Inquiry,
+): Promise<Change[]> {
   const { history, path, truncated } = await repositories.beamlineCommits(inquiry.window, inquiry.read);
   if (truncated) inquiry.missed('commits', truncated);
+  const mention = names && wholeName(names);
   return history.map(({ sha, author, date, message }) => {
     const subject = sha.slice(0, 12);
     const headline = shorten(message.split('\n', 1).join(), MAX_QUOTE_LENGTH);
-    const statement = `Commit ${subject} to ${path} by ${author}: ${headline}`;
+    const doubt = mention && !mention.test(message) ? ` (may not concern ${label})` : '';
+    const statement = `Commit ${subject} to ${path} by ${author}${doubt}: ${headline}`;
     return { time: Date.parse(date), source: 'git', kind: 'commit', subject, message: statement };
   });
 }
@@ -76,7 +82,7 @@ function targetsOf({ targets }: AuditRecord): string[] {
 
 function concerns({ names, pvFilter }: Scope): (intent: AuditRecord) => boolean {
   if (!names) return () => true;
-  const mention = anyWholeName(names);
+  const mention = wholeName(names);
   return (intent) => {
     const targets = targetsOf(intent);
     // An IOC named "mag" occurs in every PV under SR:MAG, so a write to PVs is judged by those alone.

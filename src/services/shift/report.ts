@@ -43,7 +43,16 @@ function openItems(machine: MachineSummary | undefined, open: FaultGroup[]): str
   });
   const more =
     open.length > items.length ? [`${open.length - items.length} more faults: see machine_summary.`] : [];
-  return [`The machine is ${machine.verdict.health}. ${machine.verdict.summary}`, ...items, ...more];
+  const { health, summary } = machine.verdict;
+  // With a fault, the summary would only repeat the first item.
+  return [`The machine is ${health}. ${items.length > 0 ? tallyOf(machine) : summary}`, ...items, ...more];
+}
+
+function tallyOf({ devices_by_health }: MachineSummary): string {
+  const counts = Object.entries(devices_by_health).flatMap(([health, count]) =>
+    count > 0 ? `${count} ${health}` : [],
+  );
+  return `Devices: ${counts.join(', ') || 'none could be checked'}.`;
 }
 
 function happenings({ timeline, summary, order_uncertain, truncated }: WhatChanged): string[] {

@@ -3,6 +3,7 @@ import { unique } from '../../core/collections.js';
 import { ArgusError, invalid } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import type { IocRef } from '../cluster/types.js';
+import { noDirectory } from '../devices/directories.js';
 import type { Device, DeviceList } from '../devices/types.js';
 import { iocRefOf } from '../diagnosis/needs.js';
 import { writtenNames } from '../logbook/device-names.js';
@@ -58,7 +59,11 @@ async function iocScope({ devices, iocs }: Needs, name: string, inquiry: Inquiry
 }
 
 async function zoneScope({ devices }: Needs, zone: string, inquiry: Inquiry): Promise<Scope> {
-  const list = await devices.all(inquiry.read, { zone });
+  if (devices.directories.length === 0) throw noDirectory();
+  const list = await inquiry.askFirst('devices', 'the device directory', () =>
+    devices.all(inquiry.read, { zone }),
+  );
+  if (!list) return named(`zone ${zone}`, zone, []);
   if (list.devices.length > 0 || list.gaps.length > 0)
     return named(`zone ${zone}`, zone, devicesIn(list, inquiry));
   const zones = unique((await devices.all(inquiry.read)).devices.flatMap((device) => device.zones));

@@ -27,7 +27,7 @@ export async function whatChanged(needs: Needs, subject: Subject, inquiry: Inqui
     .filter((change) => isInWindow(change.time) || isInWindow(correctedTime(change, offsets)))
     .sort((a, b) => a.time - b.time);
   const order = orderOf(all, offsets);
-  const shown = mostTelling(all, order);
+  const shown = thoseThatFit(all, order);
   const notChecked = inquiry.notChecked();
   return {
     summary: summaryOf(order, all.length, notChecked.length > 0),
@@ -49,7 +49,7 @@ function present({ time, source, kind, subject, message }: Change): PresentedEve
 }
 
 /** Kinds take turns, and so do the subjects of each: a chattering PV cannot crowd out the one restart. */
-function mostTelling(all: readonly Change[], { first, firstFault }: Order): Set<Change> {
+function thoseThatFit(all: readonly Change[], { first, firstFault }: Order): Set<Change> {
   const ofEachKind = [...groupBy(all, ({ kind }) => kind).values()].map((ofKind) =>
     inTurns([...groupBy(ofKind, ({ subject }) => subject).values()]),
   );

@@ -52,7 +52,7 @@ export interface ApplicationSpec {
   health?: string;
   autoSync?: boolean;
   /** Oldest first. Default: one sync, a month ago. */
-  history?: { revision: string; time: number; by?: string; author?: string; message?: string }[];
+  history?: { revision: string; time: number; by?: string; message?: string }[];
   /** The latest operation, when it is not the last sync's success. */
   operation?: { phase: string; message: string; time: number };
 }

@@ -56,10 +56,10 @@ function nodeSeries(node: NodeLoad): Series[] {
   ];
 }
 
-function podSeries({ namespace, name, rxBitsPerS = QUIET_BITS_PER_S, rxDropsPerS = 0 }: PodLoad): Series[] {
+function podSeries({ namespace, name, rxBitsPerS = QUIET_BITS_PER_S }: PodLoad): Series[] {
   const link = { namespace, pod: name, interface: 'eth0' };
   return [
     ['container_network_receive_bytes_total', link, rxBitsPerS / 8],
-    ['container_network_receive_packets_dropped_total', link, rxDropsPerS],
+    ['container_network_receive_packets_dropped_total', link, 0],
   ];
 }

@@ -12,7 +12,6 @@ export interface PodLoad {
   namespace: string;
   name: string;
   rxBitsPerS?: number;
-  rxDropsPerS?: number;
 }
 
 export interface PrometheusSpec {

@@ -1,9 +1,9 @@
 import { checkConnectivity, inspectNode, inspectPod } from './inspect.js';
-import { listIocsTool, restartIoc } from './iocs.js';
+import { listIocs, restartIoc } from './iocs.js';
 import { findLeftoverIocs, removeLeftoverIoc } from './leftovers.js';
 
 export const clusterTools = [
-  listIocsTool,
+  listIocs,
   restartIoc,
   inspectPod,
   inspectNode,

@@ -195,7 +195,22 @@ export async function startRealKubernetes({ users = [] as string[] } = {}) {
     await close();
     throw error;
   }
-  return { env: envOf('admin'), envOf, api, create, get, patchStatus, remove, deploy, grant, logs, close };
+  const caFile = inFolder('apiserver.crt');
+  return {
+    env: envOf('admin'),
+    port,
+    caFile,
+    envOf,
+    api,
+    create,
+    get,
+    patchStatus,
+    remove,
+    deploy,
+    grant,
+    logs,
+    close,
+  };
 }
 
 /** Enough of a manifest to name a pod. */

@@ -14,7 +14,7 @@ import type { IocRef, Listing, Namespaces } from './types.js';
 const WORKLOAD_PATIENCE_MS = 500;
 const MAX_REMEMBERED_NAMES = 10_000;
 
-export class Deployments {
+export class Applications {
   private readonly names: LRUCache<string, ApplicationName>;
 
   constructor(
@@ -25,7 +25,7 @@ export class Deployments {
     this.names = new LRUCache({ max: MAX_REMEMBERED_NAMES, ttl: Math.ceil(ttlMs) });
   }
 
-  get argoCd(): ArgoCd {
+  private get argoCd(): ArgoCd {
     return configured(this.provider, ARGOCD);
   }
 
@@ -43,10 +43,10 @@ export class Deployments {
     const { placements } = this;
     const [listing, workloads] = await Promise.all([
       this.list(namespaces, read),
-      ifPrompt(placements.all(placements.workloads, namespaces, read)),
+      ifQuick(placements.all(placements.workloads, namespaces, read)),
     ]);
     if (listing.gap && listing.items.length === 0) throw listing.gap;
-    return { items: listing.items, of: (ioc) => listing.of(this.atHome(ioc), workloads?.of(ioc)) };
+    return { items: listing.items, of: (ioc) => listing.of(this.withNamespace(ioc), workloads?.of(ioc)) };
   }
 
   private async search(
@@ -67,14 +67,14 @@ export class Deployments {
     const remembered = await readNamed(known);
     if (remembered) return remembered;
     const readingWorkload = placements.find(placements.workloads, ioc, read);
-    const prompt = await ifPrompt(readingWorkload);
-    const tracked = await readNamed(trackedBy(prompt));
+    const early = await ifQuick(readingWorkload);
+    const tracked = await readNamed(trackedBy(early));
     if (tracked) return tracked;
 
-    const listing = await this.list([prompt?.namespace ?? ioc.namespace], read);
+    const listing = await this.list([early?.namespace ?? ioc.namespace], read);
     const among = (workload: Workload | undefined): Application | undefined =>
-      listing.of(this.atHome(ioc), workload);
-    const found = among(prompt) ?? among(await readingWorkload.catch(() => undefined));
+      listing.of(this.withNamespace(ioc), workload);
+    const found = among(early) ?? among(await readingWorkload.catch(() => undefined));
     const doubt = refusal ?? listing.gap;
     if (!found && doubt) throw doubt;
     return found;
@@ -87,12 +87,12 @@ export class Deployments {
     return new ApplicationListing(await this.argoCd.applications(named, read));
   }
 
-  private atHome(ioc: IocRef): IocRef {
+  private withNamespace(ioc: IocRef): IocRef {
     return { ...ioc, namespace: ioc.namespace ?? this.placements.home };
   }
 }
 
-async function ifPrompt<T>(work: Promise<T>): Promise<T | undefined> {
+async function ifQuick<T>(work: Promise<T>): Promise<T | undefined> {
   const result = await within(
     WORKLOAD_PATIENCE_MS,
     work.catch(() => undefined),
