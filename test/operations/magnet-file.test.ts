@@ -29,6 +29,7 @@ describe('a magnet file as people save it', () => {
         'Optics, May;;\n\nName;Prefix;Current;State\n;;;\nQ1;SR;12.5;ON\n# x\nQ2;SR;-3.125;OFF',
       'quotes and a further column':
         '"Name","Prefix","Current","State","Note"\nQ1,SR,"12,5",ON,"a,\nb"\nQ2,SR,"-3,125",OFF,',
+      'a polarity column': 'Name,Prefix,Current,Polarity,State\nQ1,SR,12.5,+,ON\nQ2,SR,3.125,-,OFF',
       'a .dat file': '# saved\n1 Q1 12.5 + 2\n\n2\tQ2\t3.125\t-\t1\r',
       'a .dat file with a title and a header':
         'Optics of May\nName\tCurrent\tPol\tState\nQ1 12,5 + 2\nQ2 3,125 - 1',
@@ -62,6 +63,15 @@ describe('what could mean two things is refused by row', () => {
   test('a point among decimal commas', async () => {
     const { problems } = await read('Name;Prefix;Current\nQ1;SR;12,5\nQ2;SR;1.250');
     expect(problems).toEqual([expect.stringMatching(/^3: .*ambiguous/)]);
+  });
+
+  test('what may be thousands between semicolons, and a decimal comma that spills into a note', async () => {
+    expect((await read('Name;Prefix;Current\nQ1;SR;12\nQ2;SR;1.250')).problems).toEqual([
+      expect.stringMatching(/^3: .*ambiguous/),
+    ]);
+    expect((await read('Name,Prefix,Current,Note\nQ1,SR,12,5,')).problems).toEqual([
+      expect.stringMatching(/^2: .*do not fit/),
+    ]);
   });
 
   test('a negative current with a negative polarity, and a first row that lacks its polarity', async () => {

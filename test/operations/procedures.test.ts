@@ -199,6 +199,28 @@ on_abort:
     expect(puts()).toEqual(['SR:Q1:CURRENT_SP=0']);
   });
 
+  test('take a supply whose current has fallen silent for a supply still', async () => {
+    const { 'SR:Q1:CURRENT_RB': readback, 'SR:Q1:STATE_SP': command } = supply('Q1');
+    const { argus, puts, iocs } = await startMachine({
+      files: procedure(`steps:
+  - { do: check, pv: 'SR:Q1:CURRENT_RB', above: 0 }
+  - { do: set, pv: CUT, value: true }
+  - { do: set, pv: 'SR:Q1:STATE_SP', value: 'OFF' }`),
+      iocs: [
+        {
+          name: 'main',
+          records: {
+            'SR:Q1:STATE_SP': command,
+            CUT: { value: 0, choices: ['No', 'Yes'], onPut: () => iocs.ioc('meter').stop() },
+          },
+        },
+        { name: 'meter', records: { 'SR:Q1:CURRENT_RB': readback } },
+      ],
+    });
+    expect((await argus.call(RUN, { name: 'p' })).reason).toContain('may still carry current');
+    expect(puts()).toEqual(['CUT=1']);
+  });
+
   test('take a snapshot, restart an IOC and write to the logbook', async () => {
     const { argus, olog } = await startMachine({
       files: procedure(`steps:

@@ -141,6 +141,30 @@ describe('a restore', () => {
     expect(iocs.get('A')).toBe(5);
   });
 
+  test('is not verified when one of its writes changes a PV that was as saved', async () => {
+    const { argus } = await startMachine({
+      saveRestore: golden({ GAIN: 1, MODE: 2 }),
+      records: { GAIN: 1, MODE: { value: 1, onPut: (_, iocs) => iocs.set('GAIN', 0) } },
+    });
+    expect(await argus.confirmed(RESTORE, GOLDEN)).toMatchObject({
+      verified: false,
+      written: ['MODE'],
+      failed: [{ pv_name: 'GAIN', outcome: 'differs' }],
+    });
+  });
+
+  test('is undone even if a PV held NaN before', async () => {
+    const { argus, iocs } = await startMachine({
+      saveRestore: golden({ A: 5, BLANK: 5 }),
+      records: { A: 1, BLANK: Number.NaN },
+    });
+    const { undo } = await argus.confirmed(RESTORE, GOLDEN);
+    expect((await argus.confirmed(RESTORE, { snapshot: undo })).skipped).toMatchObject([
+      { pv_name: 'BLANK' },
+    ]);
+    expect(iocs.get('A')).toBe(1);
+  });
+
   test('takes a composite', async () => {
     const { argus, puts, saveRestore } = await startMachine({
       saveRestore: golden({ A: 5 }),
@@ -191,6 +215,66 @@ describe('a restore of magnet supplies', () => {
       outcome: 'differs',
       error: expect.stringContaining('Left at 0 A'),
     });
+  });
+
+  const WITH_READBACKS = {
+    pvs: ['STATE', 'CURRENT'].map((pv) => ({ pvName: `SR:Q1:${pv}_SP`, readbackPvName: `SR:Q1:${pv}_RB` })),
+  };
+
+  test('drives no current through a supply that ignored the command to go off, even on a second try', async () => {
+    const { argus, puts } = await startMachine({
+      saveRestore: OFF_AT_TEN,
+      records: supply('Q1', { ignoresCommands: true }),
+    });
+    const restore = () => argus.confirmed(RESTORE, { ...GOLDEN, timeout_s: 0.1 });
+    expect((await restore()).verified).toBe(false);
+    expect(await restore()).toMatchObject({
+      verified: false,
+      failed: [{ pv_name: 'SR:Q1:CURRENT_SP', outcome: 'not_written' }],
+    });
+    expect(puts()).toEqual(['SR:Q1:CURRENT_SP=0', 'SR:Q1:STATE_SP=0']);
+  });
+
+  test('sets the current of a supply that was on when saved, whatever its last command was', async () => {
+    const values = { 'SR:Q1:STATE_SP': saved('OFF'), 'SR:Q1:STATE_RB': saved('ON'), 'SR:Q1:CURRENT_SP': 5 };
+    const { argus, puts, iocs } = await startMachine({
+      saveRestore: golden(values, WITH_READBACKS),
+      records: supply('Q1'),
+    });
+    iocs.set('SR:Q1:STATE_SP', 'OFF');
+    expect((await argus.confirmed(RESTORE, GOLDEN)).verified).toBe(true);
+    expect(puts()).toEqual(['SR:Q1:CURRENT_SP=5']);
+  });
+
+  test('says that a supply has tripped, although its setpoints are as saved', async () => {
+    const { argus, puts } = await startMachine({
+      saveRestore: golden({ 'SR:Q1:STATE_SP': saved('ON'), 'SR:Q1:CURRENT_SP': 10 }, WITH_READBACKS),
+      records: supply('Q1', { state: 'FAULT' }),
+    });
+    expect((await argus.confirmed(RESTORE, GOLDEN)).summary).toContain('SR:Q1:STATE_RB is "FAULT"');
+    expect(puts()).toEqual([]);
+  });
+
+  test("is not verified while a supply's readback is silent", async () => {
+    const { 'SR:Q1:CURRENT_RB': _, ...records } = supply('Q1', { stuck: true });
+    const { argus } = await startMachine({
+      saveRestore: golden({ 'SR:Q1:STATE_SP': saved('ON'), 'SR:Q1:CURRENT_SP': 5 }, WITH_READBACKS),
+      records,
+    });
+    expect(await argus.confirmed(RESTORE, GOLDEN)).toMatchObject({
+      verified: false,
+      written: ['SR:Q1:CURRENT_SP'],
+      failed: [{ pv_name: 'SR:Q1:CURRENT_RB', outcome: 'not_following' }],
+    });
+  });
+
+  test('does not let a supply come on at an old, higher setpoint, and reads a state saved as a number', async () => {
+    const { argus, puts } = await startMachine({
+      saveRestore: golden({ 'SR:Q1:STATE_SP': 1, 'SR:Q1:CURRENT_SP': 2 }),
+      records: supply('Q1', { state: 'OFF', current: 50 }),
+    });
+    expect((await argus.confirmed(RESTORE, GOLDEN)).verified).toBe(true);
+    expect(puts()).toEqual(['SR:Q1:CURRENT_SP=0', 'SR:Q1:STATE_SP=1', 'SR:Q1:CURRENT_SP=2']);
   });
 
   test('does not zero a setpoint that is excluded', async () => {

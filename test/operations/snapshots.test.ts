@@ -237,3 +237,18 @@ describe('saving', () => {
     expect(requests.filter(({ method }) => method === 'PUT')).toHaveLength(1);
   });
 });
+
+test('a comparison finds a snapshot by its name alone if only one has it, and a restore does not', async () => {
+  const { argus, saveRestore } = await startMachine({ saveRestore: golden({ A: 5 }), records: { A: 1 } });
+  expect((await argus.call('compare_snapshot', { snapshot: 'Golden' })).different).toBe(1);
+  expect((await argus.call('restore_saverestore_snapshot', { snapshot: 'golden' })).code).toBe(
+    'saverestore_query_error',
+  );
+  saveRestore.tree.addConfiguration({
+    path: '/Ring/Other',
+    snapshots: [{ name: 'golden', values: { A: 6 } }],
+  });
+  const { message } = await argus.call('compare_snapshot', { snapshot: 'golden' });
+  expect(message).toContain('/Ring/Set/golden');
+  expect(message).toContain('/Ring/Other/golden');
+});

@@ -162,6 +162,32 @@ test.each(['caEnv', 'pvaEnv'])('a supply goes off only once its current is gone 
   expect(await real.caget('Q1:STATE_RB', 'Q1:AT_SWITCH', 'STUCK:STATE_RB')).toBe('Standby\n0\nOn');
 });
 
+test.each(['caEnv', 'pvaEnv'])(
+  'a supply stays on when its readback goes INVALID or disconnects on the way down (%s)',
+  async (protocol) => {
+    const real = await ioc(
+      supply('BLIND', 0) + supply('CUT', 0).replaceAll('CUT:CURRENT_RB', 'CUT:UNUSED'),
+      true,
+    );
+    const meter = await ioc(ao('CUT:CURRENT_RB', 20), true);
+    const list = protocol === 'caEnv' ? 'EPICS_CA_ADDR_LIST' : 'EPICS_PVA_ADDR_LIST';
+    const { argus } = await startMachine({
+      env: { ...real[protocol], [list]: `${real.env[list]} ${meter.env[list]}` },
+      saveRestore: golden({ 'BLIND:CURRENT_SP': 1, 'CUT:CURRENT_SP': 1 }),
+    });
+    const standby = { action: 'standby', configuration: '/Ring/Set', timeout_s: 3, wait_s: 0 };
+    const { job_id } = await argus.confirmed('apply_magnet_set', standby);
+    await real.caput('BLIND:CURRENT_RB.LLSV', 'INVALID');
+    await real.caput('BLIND:CURRENT_RB.CALC', '0');
+    await meter.stop();
+    expect(await argus.call('job_status', { job_id, wait_s: 20 })).toMatchObject({
+      not_switched_off_still_delivering_current: ['BLIND', 'CUT'],
+      readbacks_of_incomplete: { BLIND: { current: '0 (INVALID)' }, CUT: { current: 'not answering' } },
+    });
+    expect(await real.caget('BLIND:STATE_SP', 'CUT:STATE_SP')).toBe('On\nOn');
+  },
+);
+
 test('a cancelled ramp stops within one step, and runs its abort steps', async () => {
   const real = await ioc(RAMP_DB);
   const { argus } = await startMachine({ env: real.env, files: RAMP });

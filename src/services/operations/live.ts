@@ -5,6 +5,7 @@ import { configured } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 import { untilAborted } from '../../core/waiting.js';
 import { EPICS, type Epics, type PvDescription, type PvFailure } from '../../providers/epics/types.js';
+import { parsePvAddress } from '../writes/pv-address.js';
 import type { Job } from './jobs/job.js';
 
 const FIRST_POLL_MS = 20;
@@ -12,6 +13,12 @@ const SLOWEST_POLL_MS = 200;
 
 export type LivePv = PvDescription | PvFailure;
 export type LiveValues = (name: string) => LivePv;
+
+/** One spelling for `ca://X`, `X.VAL` and `X`. */
+export function plainName(name: string): string {
+  const { record, field } = parsePvAddress(name);
+  return field === 'VAL' ? record : `${record}.${field}`;
+}
 
 export class Live {
   constructor(private readonly epics: Epics | undefined) {}

@@ -1,14 +1,13 @@
 // Writes that are checked together before the first is sent, and the account of what became of each.
 import type { Call } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
-import type { PvReading } from '../../providers/epics/types.js';
+import type { PvDescription } from '../../providers/epics/types.js';
 import type { Rate } from '../../providers/store/types.js';
 import type { WriteOutcome } from '../writes/outcomes.js';
 import type { CheckedWrite, PvWriteRequest } from '../writes/pv-checks.js';
 import type { PvWrites } from '../writes/pv-writes.js';
 import type { Job } from './jobs/job.js';
-
-export type PreviousValue = Pick<PvReading, 'value' | 'index'>;
+import type { PreviousValue } from './jobs/records.js';
 
 export class WriteBatch {
   private readonly outcomes = new Map<PvWriteRequest, WriteOutcome>();
@@ -36,7 +35,7 @@ export class WriteBatch {
 
   get previousValues(): Record<string, PreviousValue> {
     return Object.fromEntries(
-      [...this.checked.values()].map(({ name, previous: { value, index } }) => [name, { value, index }]),
+      [...this.checked.values()].map(({ name, previous }) => [name, previousValueOf(previous)]),
     );
   }
 
@@ -56,6 +55,15 @@ export class WriteBatch {
     for (const [index, request] of requests.entries())
       this.outcomes.set(request, outcomes[index] as WriteOutcome);
   }
+}
+
+function previousValueOf({ value, index, choices = [] }: PvDescription): PreviousValue {
+  if ([value].flat().some((element) => typeof element === 'number' && !Number.isFinite(element))) {
+    return { value, unusable: 'it was not a finite number before' };
+  }
+  const isUnnamedState =
+    index !== undefined && !choices[index] && choices.length > 2 && choices.some(Boolean);
+  return isUnnamedState ? { value, index, unusable: 'it was in a state without a name' } : { value, index };
 }
 
 /** A job counts once against each rate limit, however often it writes the PV. */

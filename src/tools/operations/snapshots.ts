@@ -55,7 +55,7 @@ export const compareSnapshot = readTool({
     'What differs between a snapshot and the live machine, or another snapshot. Largest differences first.',
   toolset: 'operations',
   input: {
-    snapshot,
+    snapshot: name.describe('Id or name; or, with configuration, latest'),
     configuration: configuration.optional(),
     against: name.optional().describe('Another snapshot; default live'),
     limit: integer(1, 20_000).default(100),

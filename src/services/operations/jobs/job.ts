@@ -1,4 +1,4 @@
-// One running job: it keeps its record true, its lease alive, and an ear open for a cancel request.
+// One running job. It stores its progress, renews its lease and looks for cancel requests.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ArgusError, messageOf } from '../../../core/errors.js';
 import type { WritePermit } from '../../../core/permit.js';
@@ -56,12 +56,11 @@ export class Job {
     await this.store({ current_step: name, progress: undefined });
     const outcome = await work();
     // Stored with the start of the next step, or with the job's end.
-    Object.assign(this.record, {
-      last_finished_step: name,
-      steps_done: this.record.steps_done + (this.isUnwinding ? 0 : 1),
-      current_step: undefined,
-      progress: undefined,
-    });
+    Object.assign(this.record, { current_step: undefined, progress: undefined });
+    if (!this.isUnwinding) {
+      this.record.last_finished_step = name;
+      this.record.steps_done++;
+    }
     return outcome;
   }
 

@@ -2,6 +2,7 @@
 import { ArgusError } from '../../../core/errors.js';
 import { toJson } from '../../../core/json.js';
 import { shorten } from '../../../core/text.js';
+import type { PvReading } from '../../../providers/epics/types.js';
 import type { Store } from '../../../providers/store/types.js';
 
 const VERSION = 1;
@@ -31,12 +32,17 @@ export interface JobStatus {
   updated_at: string;
 }
 
+export interface PreviousValue extends Pick<PvReading, 'value' | 'index'> {
+  /** Why it cannot be written back. */
+  unusable?: string;
+}
+
 export interface JobRecord extends JobStatus {
   /** Its id in the audit log. */
   write_id: string;
   result?: object;
   /** By PV name, from before the first write. */
-  previous_values?: Record<string, unknown>;
+  previous_values?: Record<string, PreviousValue>;
 }
 
 export class JobRecords {
@@ -53,7 +59,8 @@ export class JobRecords {
     // It may have ended in good order since it was loaded.
     const latest = await this.load(id);
     if (latest.state !== 'running') return latest;
-    const reason = 'Its server died. It will not resume, and no abort steps ran. Check the machine.';
+    const reason =
+      'Its server died. It will not resume, and no abort steps ran after that. Check the machine.';
     return { ...latest, state: 'interrupted', reason };
   }
 

@@ -1,6 +1,7 @@
 // Runs restores, magnet sets and procedures. All its shared state is in the store, so that a job
 // which one replica runs can be followed and cancelled from another.
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../core/call.js';
 import { ArgusError, messageOf } from '../../../core/errors.js';
 import type { Log } from '../../../core/log.js';
@@ -25,7 +26,7 @@ export interface JobSpec<Result extends object> {
   /** The records that it holds while it runs. */
   targets: readonly string[];
   stepCount: number;
-  previousValues?: Record<string, unknown>;
+  previousValues?: JobRecord['previous_values'];
   /** Resolves even when the job is stopped or fails, with an account of what was done. */
   run(job: Job): Promise<{ result: Result; failure?: string }>;
 }
@@ -111,7 +112,7 @@ export class JobRunner {
 
   /** What a job overwrote, if `reference` is an undo id. */
   async undone(reference: string): Promise<JobRecord | undefined> {
-    if (!reference.startsWith(`${UNDO_PREFIX}job-`)) return undefined;
+    if (!isUndoId(reference)) return undefined;
     return this.current(reference.slice(UNDO_PREFIX.length));
   }
 
@@ -168,7 +169,7 @@ export class JobRunner {
         told = { news, at: performance.now() };
       }
       const here = this.running.get(id);
-      await within(POLL_MS, here?.ended ?? new Promise(() => {}));
+      await (here ? within(POLL_MS, here.ended) : sleep(POLL_MS));
       record = here?.job.record ?? (await this.records.get(id));
     }
     return record;
@@ -177,6 +178,10 @@ export class JobRunner {
   private logFailure({ job_id }: JobRecord, error: unknown): void {
     this.needs.log.error({ job_id, stack: error instanceof Error ? error.stack : error }, 'job error');
   }
+}
+
+export function isUndoId(reference: string): boolean {
+  return reference.startsWith(`${UNDO_PREFIX}job-`);
 }
 
 function answerOf(record: JobRecord): JobAnswer {

@@ -101,7 +101,7 @@ export class MagnetSetApplier {
 
   async plan(request: MagnetSetRequest, call: Call): Promise<WritePlan<JobAnswer<AppliedMagnetSet>>> {
     const { action, steps_left: stepsLeft = 1 } = request;
-    if ((action === 'pretune') !== (request.steps_left !== undefined)) {
+    if (action === 'pretune' ? request.steps_left === undefined : stepsLeft > 1) {
       throw invalid('The action pretune needs steps_left, and no other action takes it.');
     }
     const whole =
@@ -272,7 +272,7 @@ function titleOf({ request: { action, steps_left: stepsLeft = 1 }, set }: Prepar
 }
 
 function previewOf(prepared: Prepared, live: LiveValues): string {
-  const { set, moves, leftAlone } = prepared;
+  const { request, set, moves, leftAlone } = prepared;
   const nameOf = namer(set.supplies);
   const changing = moves.filter((move) => writesOf(move).length > 0);
   const lines = changing.map((move) => {
@@ -286,15 +286,15 @@ function previewOf(prepared: Prepared, live: LiveValues): string {
   return [
     `${titleOf(prepared)}: ${changing.length} of ${counted(set.supplies.length, 'supply', 'supplies')} will change.`,
     ...(lines.length > 0 ? [`${listed(lines, PREVIEWED)}.`] : []),
-    ...describeSwitchOff(moves),
+    ...describeSwitchOff(moves, request),
     ...(alone.length > 0 ? [`Left alone: ${listed(alone, PREVIEWED)}.`] : []),
   ].join('\n');
 }
 
 function endingOf(prepared: Prepared, complete: boolean, summary: string): Partial<AppliedMagnetSet> {
-  const { action, steps_left: before } = prepared.request;
+  const { action, steps_left: before = 1 } = prepared.request;
   const finished = followUp(titleOf(prepared), summary);
-  if (before === undefined) return { action, ...finished };
+  if (action !== 'pretune') return { action, ...finished };
   const after = complete ? before - 1 : before;
   const next_step = `Tell the user the outcome. When they want to go on, call again with steps_left=${after}.`;
   const steps = { towards: prepared.set.label, steps_left_before: before, steps_left_after: after };

@@ -7,6 +7,7 @@ const MAX_LINES = 20_000;
 const SEPARATORS = [',', ';', '\t', '|'];
 const DAT_STATES: Record<string, string> = { 1: 'OFF', 2: 'ON' };
 const POLARITY = /^[-+*−]$/;
+const NEGATIVE = /[-−]/;
 /** `1,234` or `1.234`: a fraction, or a thousand and more? */
 const MAY_BE_GROUPED = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 /** With both marks, `1,200.5` and `1.200,5` leave no doubt. */
@@ -58,7 +59,8 @@ function columnName(cell: string): string {
   return cell
     .toLowerCase()
     .replace(/["#\s]/g, '')
-    .replace(/\(a\)$|\[a\]$/, '');
+    .replace(/\(a\)$|\[a\]$/, '')
+    .replace(/^polarity$/, 'pol');
 }
 
 /** Whatever stands above the header is a title. */
@@ -66,7 +68,7 @@ function findHeader(lines: string[]): { index: number; separator: string } | und
   for (const [index, line] of lines.entries()) {
     const separator = SEPARATORS.find((candidate) => {
       const columns = line.split(candidate).map(columnName);
-      const isDatHeader = columns.includes('pol') || columns.includes('polarity');
+      const isDatHeader = columns.includes('pol');
       return (
         columns.includes('name') &&
         (columns.includes('prefix') || (columns.includes('current') && !isDatHeader))
@@ -116,7 +118,9 @@ function csvEntry(cells: string[], columns: string[], line: number): RawRow | Pr
   const cell = (column: string): string => cells[columns.indexOf(column)] ?? '';
   const [name, prefix, state] = [cell('name'), cell('prefix').replace(/:$/, ''), cell('state').toUpperCase()];
   // An unquoted decimal comma pushes the rest of the row one column to the right.
-  if (cells.some((text, column) => text && !columns[column]) || /^\d/.test(state)) {
+  const isShifted =
+    cells.length > columns.length && /^\d+$/.test(cells[columns.indexOf('current') + 1] ?? '');
+  if (isShifted || cells.some((text, column) => text && !columns[column]) || /^\d/.test(state)) {
     return {
       line,
       message: 'its cells do not fit the header. Quote a decimal comma, and write the state as a word',
@@ -125,7 +129,10 @@ function csvEntry(cells: string[], columns: string[], line: number): RawRow | Pr
   if (!NAME_PART.test(name) || !NAME_PART.test(prefix)) {
     return { line, message: `"${shorten(`${prefix}:${name}`, 80)}" is not a prefix and a name` };
   }
-  return { line, name, prefix, current: cell('current'), state: state || undefined };
+  const polarity = cell('pol');
+  if (polarity && !POLARITY.test(polarity)) return { line, message: 'its polarity is not + or -' };
+  const isNegated = NEGATIVE.test(polarity);
+  return { line, name, prefix, current: cell('current'), isNegated, state: state || undefined };
 }
 
 function datEntries(lines: string[]): (RawRow | Problem)[] {
@@ -145,7 +152,13 @@ function datEntry(words: string[], line: number): RawRow | Problem {
   if (extra.length > 0 || !POLARITY.test(polarity) || !/^\d+$/.test(code)) {
     return { line, message: 'it is not "[index] Name Current Pol StateCode", with + or - as Pol' };
   }
-  return { line, name, current, isNegated: /[-−]/.test(polarity), state: DAT_STATES[code] ?? `CODE ${code}` };
+  return {
+    line,
+    name,
+    current,
+    isNegated: NEGATIVE.test(polarity),
+    state: DAT_STATES[code] ?? `CODE ${code}`,
+  };
 }
 
 /** What the numbers that leave no doubt use, else what the separator suggests. Undefined if they disagree. */
@@ -153,8 +166,7 @@ function decimalMarkOf(rows: RawRow[], separator: string | undefined): string | 
   const clear = rows.map(({ current }) => current).filter((current) => !MAY_BE_GROUPED.test(current));
   const marks = new Set(clear.flatMap((current) => /^[+-]?\d*([.,])\d+$/.exec(current)?.[1] ?? []));
   if (marks.size > 0) return marks.size === 1 ? [...marks][0] : undefined;
-  const hasPoints = rows.some(({ current }) => current.includes('.'));
-  return separator === ';' && !hasPoints ? ',' : '.';
+  return separator === ';' ? ',' : '.';
 }
 
 function withCurrent({ isNegated, ...row }: RawRow, decimalMark: string | undefined): MagnetRow | Problem {
@@ -164,7 +176,9 @@ function withCurrent({ isNegated, ...row }: RawRow, decimalMark: string | undefi
     message: `the current "${shorten(row.current, 40)}" of ${shorten(row.name, 40)} ${fault}`,
   });
   if (MAY_BE_GROUPED.test(text) && !(decimalMark && text.includes(decimalMark))) {
-    return problem('is ambiguous: a decimal mark or a thousands separator? Write it like the other rows');
+    return problem(
+      'is ambiguous: a decimal mark or a thousands separator? Write it like the other rows, or add a zero after its decimals',
+    );
   }
   const thousandsMark = GROUPED.exec(text)?.[1] ?? '';
   const current = parseDecimal(text.replace(thousandsMark, '').replace(',', '.'));

@@ -1,4 +1,4 @@
-// Moves supplies in three phases: those that are to go off are brought to zero, then states, then currents.
+// Moves supplies in three phases: setpoints that must be zero for a change of state, then states, then currents.
 import { listed } from '../../../core/text.js';
 import type { PvResult } from '../../../providers/epics/types.js';
 import type { PvWriteRequest } from '../../writes/pv-checks.js';
@@ -42,7 +42,7 @@ export function moveTo(target: SupplyTarget, isCommanded: boolean, live: LiveVal
   const setpoint = live(name);
   const isSetTo = (value: number): boolean =>
     setpoint.state === 'ok' && isSameValue(setpoint.value, value, setpoint.elementType);
-  const isZeroed = isCommanded && isOff(state) && !isSetTo(0);
+  const isZeroed = isCommanded && !isSetTo(0) && (isOff(state) || wouldOvershoot(target, live));
   const isSet = current !== undefined && (isZeroed ? current !== 0 : !isSetTo(current));
   return {
     ...target,
@@ -51,6 +51,16 @@ export function moveTo(target: SupplyTarget, isCommanded: boolean, live: LiveVal
     setting: isSet ? { name, value: current, from: isZeroed ? 0 : undefined } : undefined,
     awaitsCurrent: current !== undefined && !isOff(state),
   };
+}
+
+/** A supply that comes on heads for its old setpoint, and stays there until every other state has been reached. */
+function wouldOvershoot(target: SupplyTarget, live: LiveValues): boolean {
+  const { current } = target;
+  const setpoint = live(pvOf(target, 'CURRENT_SP'));
+  const isKnownOff = isOff(stateIn(live(pvOf(target, 'STATE_RB'))));
+  if (current === undefined || setpoint.state !== 'ok' || !isKnownOff) return false;
+  const old = Number(setpoint.value);
+  return old < Math.min(0, current) || old > Math.max(0, current);
 }
 
 export function writesOf({ zero, command, setting }: Move): PvWriteRequest[] {
@@ -63,10 +73,11 @@ export function heldBy(move: Move): string[] {
 }
 
 /** For a preview: a sentence, if any supply is to go off. */
-export function describeSwitchOff(moves: readonly Move[]): string[] {
+export function describeSwitchOff(moves: readonly Move[], { zero_tolerance }: Tolerances): string[] {
   const prefixes = moves.filter(goesOff).map(({ prefix }) => prefix);
   if (prefixes.length === 0) return [];
-  return [`Brought to 0 A first, and switched off only once they carry no current: ${listed(prefixes, 40)}.`];
+  const rule = `Brought to 0 A first, and switched off only once they carry at most ${zero_tolerance} A`;
+  return [`${rule}: ${listed(prefixes, 40)}.`];
 }
 
 function goesOff({ command, state }: Move): boolean {
@@ -93,7 +104,7 @@ export class Phases {
 
   async run(): Promise<void> {
     const { job } = this.needs;
-    await job.step('Bring the supplies that go off to 0 A', () => this.zero());
+    await job.step('Bring the supplies that are to be switched to 0 A', () => this.zero());
     await job.step("Set the supplies' states", () => this.switchStates());
     await job.step("Set the supplies' currents", () => this.setCurrents());
     this.isFinished = true;

@@ -4,7 +4,7 @@ import { holds } from '../../history/conditions.js';
 import { parsePvAddress } from '../../writes/pv-address.js';
 import { shown } from '../../writes/values.js';
 
-export const SUPPLY_PVS = ['CURRENT_SP', 'CURRENT_RB', 'STATE_SP', 'STATE_RB'] as const;
+const SUPPLY_PVS = ['CURRENT_SP', 'CURRENT_RB', 'STATE_SP', 'STATE_RB'] as const;
 export type SupplyPv = (typeof SUPPLY_PVS)[number];
 
 const COMMANDED_STATES = ['ON', 'STANDBY', 'OFF'] as const;
@@ -21,19 +21,22 @@ export interface Tolerances {
 
 export const DEFAULT_TOLERANCES: Tolerances = { tolerance: 0.1, zero_tolerance: 0.5, timeout_s: 30 };
 
-/** What is left out is left alone. */
-export interface SupplyTarget {
+export interface Supply {
   /** Its PVs' names up to the last colon. */
   prefix: string;
+}
+
+/** What is left out is left alone. */
+export interface SupplyTarget extends Supply {
   state?: SupplyState;
   current?: number;
 }
 
-export function pvOf({ prefix }: { prefix: string }, pv: SupplyPv): string {
+export function pvOf({ prefix }: Supply, pv: SupplyPv): string {
   return `${prefix}:${pv}`;
 }
 
-export function pvsOf(supply: { prefix: string }): string[] {
+export function pvsOf(supply: Supply): string[] {
   return SUPPLY_PVS.map((pv) => pvOf(supply, pv));
 }
 
@@ -78,7 +81,7 @@ export function trusted(pv: PvResult): PvValue {
 }
 
 /** Operators know a supply by the end of its prefix. Those that share it keep their whole prefix. */
-export function namer(supplies: readonly { prefix: string }[]): (supply: { prefix: string }) => string {
+export function namer(supplies: readonly Supply[]): (supply: Supply) => string {
   const counts = new Map<string, number>();
   for (const { prefix } of supplies) counts.set(shortName(prefix), (counts.get(shortName(prefix)) ?? 0) + 1);
   return ({ prefix }) => (counts.get(shortName(prefix)) === 1 ? shortName(prefix) : prefix);

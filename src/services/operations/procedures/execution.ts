@@ -8,7 +8,6 @@ import { hashOf, type WritePlan } from '../../writes/plan.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import { attempt, type Job } from '../jobs/job.js';
 import type { JobAnswer, JobRunner } from '../jobs/runner.js';
-import type { LiveValues } from '../live.js';
 import { onceEach } from '../write-batch.js';
 import type { ProcedureBody } from './format.js';
 import type { Procedure, ProcedureLibrary } from './library.js';
@@ -57,8 +56,9 @@ export class ProcedureRunner {
     const procedure = await this.needs.library.get(request.name);
     const args = await this.argumentsOf(procedure, request.params ?? {}, call);
     const body = procedure.resolve(args);
-    const live = await this.readPvsOf(body, call);
-    const planner = new StepPlanner(this.needs, live, call);
+    const named = pvsIn(body);
+    const live = await this.needs.live.read(named, call);
+    const planner = new StepPlanner(this.needs, live, named, call);
     for (const precondition of body.preconditions) {
       const reason = whyUnmet(precondition, live);
       if (!reason) continue;
@@ -116,13 +116,12 @@ export class ProcedureRunner {
     }
     return args;
   }
+}
 
-  private readPvsOf({ preconditions, steps, on_abort }: ProcedureBody, call: Call): Promise<LiveValues> {
-    const all = [...steps, ...on_abort];
-    const guards = all.flatMap((step) => (step.do === 'ramp' && step.while) || []);
-    const names = [...preconditions, ...all, ...guards].flatMap((part) => ('pv' in part ? part.pv : []));
-    return this.needs.live.read(names, call);
-  }
+function pvsIn({ preconditions, steps, on_abort }: ProcedureBody): string[] {
+  const all = [...steps, ...on_abort];
+  const guards = all.flatMap((step) => (step.do === 'ramp' && step.while) || []);
+  return [...preconditions, ...all, ...guards].flatMap((part) => ('pv' in part ? part.pv : []));
 }
 
 function previewOf({ title, sha256, steps, abortSteps }: Planned, { preconditions }: ProcedureBody): string {

@@ -9,6 +9,9 @@ const MAX_SECONDS = 86_400;
 const text = z.string().trim().min(1).max(4000);
 const identifier = z.string().regex(/^[a-z][a-z0-9_]*$/, 'must be lower-case letters, digits and _');
 const scalar = z.union([z.number(), text], { error: 'must be a number or a text' });
+const settable = z.union([scalar, z.boolean(), z.array(scalar)], {
+  error: 'must be a number, a text or a list',
+});
 const seconds = z.number().min(0).max(MAX_SECONDS);
 
 const numberParameter = z
@@ -75,7 +78,7 @@ function validateCondition(fields: PvCondition, context: z.RefinementCtx): void 
 }
 
 const stepSchema = z.discriminatedUnion('do', [
-  z.strictObject({ do: z.literal('set'), pv: text, value: z.union([scalar, z.array(scalar)]) }),
+  z.strictObject({ do: z.literal('set'), pv: text, value: settable }),
   z.strictObject({
     do: z.literal('ramp'),
     pv: text,

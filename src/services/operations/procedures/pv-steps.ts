@@ -9,7 +9,7 @@ import type { CheckedWrite, PvWriteRequest } from '../../writes/pv-checks.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { isSameValue, shown } from '../../writes/values.js';
 import type { Job } from '../jobs/job.js';
-import type { Live, LiveValues } from '../live.js';
+import { type Live, type LiveValues, plainName } from '../live.js';
 import {
   carries,
   commandedState,
@@ -79,6 +79,8 @@ export function rampStart(pv: string, live: LiveValues): number {
 export class PvSteps {
   constructor(
     private readonly needs: { live: Live; pvWrites: PvWrites },
+    /** All that the procedure names. */
+    private readonly namedPvs: readonly string[],
     private readonly job: Job,
     private readonly call: Call,
   ) {}
@@ -147,7 +149,9 @@ export class PvSteps {
     if (!prefix || (typeof value === 'string' && !isOff(commandedState(value)))) return;
     const [setpoint, readback] = [pvOf({ prefix }, 'CURRENT_SP'), pvOf({ prefix }, 'CURRENT_RB')];
     const live = await this.needs.live.read([setpoint, readback], this.job);
-    const isSupply = [setpoint, readback].some((pv) => live(pv).state !== 'silent');
+    // A STATE_SP without a current beside it may be a valve's. A current that has fallen silent still counts.
+    const named = this.namedPvs.map(plainName);
+    const isSupply = [setpoint, readback].some((pv) => live(pv).state !== 'silent' || named.includes(pv));
     if (!isSupply || carries(live(readback), 0, DEFAULT_TOLERANCES.zero_tolerance)) return;
     throw stepFailed(
       `${prefix} was not switched off, because it may still carry current: ${readback} is ${spoken(live(readback))}.`,

@@ -56,6 +56,7 @@ export class StepPlanner {
   constructor(
     private readonly needs: StepNeeds,
     private readonly live: LiveValues,
+    private readonly namedPvs: readonly string[],
     private readonly call: Call,
   ) {}
 
@@ -201,6 +202,6 @@ export class StepPlanner {
   }
 
   private pvSteps(job: Job): PvSteps {
-    return new PvSteps(this.needs, job, this.call);
+    return new PvSteps(this.needs, this.namedPvs, job, this.call);
   }
 }

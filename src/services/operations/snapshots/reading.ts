@@ -148,7 +148,7 @@ export class SnapshotReader {
     given: { snapshot: string; configuration?: string; against?: string; limit: number },
     read: ReadOptions,
   ): Promise<SnapshotComparison> {
-    const { snapshot, pvs } = await this.needs.states.load(given.snapshot, given.configuration, read);
+    const { snapshot, pvs } = await this.needs.states.find(given.snapshot, given.configuration, read);
     const other =
       given.against && given.against.toLowerCase() !== 'live'
         ? await this.savedSide(given.against, given.configuration, pvs, read)
@@ -207,7 +207,7 @@ export class SnapshotReader {
     ours: SavedPv[],
     read: ReadOptions,
   ): Promise<Other> {
-    const { snapshot, pvs } = await this.needs.states.load(reference, configuration, read);
+    const { snapshot, pvs } = await this.needs.states.find(reference, configuration, read);
     const values = new Map(pvs.map((pv) => [pv.name, pv.saved ?? `in the other snapshot, ${pv.unusable}`]));
     const ourNames = new Set(ours.map(({ name }) => name));
     return {

@@ -2,9 +2,7 @@
 import type { Call } from '../../../core/call.js';
 import { ArgusError } from '../../../core/errors.js';
 import { counted, listed } from '../../../core/text.js';
-import type { WriteOutcome } from '../../writes/outcomes.js';
 import type { WritePlan } from '../../writes/plan.js';
-import type { PvWriteRequest } from '../../writes/pv-checks.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { shown } from '../../writes/values.js';
 import { type FollowUp, followUp } from '../follow-up.js';
@@ -12,29 +10,22 @@ import { attempt, type Job } from '../jobs/job.js';
 import type { JobAnswer, JobRunner } from '../jobs/runner.js';
 import type { Live } from '../live.js';
 import { describeSwitchOff, heldBy, PHASE_COUNT, Phases, writesOf } from '../magnets/phases.js';
-import { pvOf, type Tolerances } from '../magnets/supply.js';
+import type { Tolerances } from '../magnets/supply.js';
 import { WriteBatch } from '../write-batch.js';
 import { type Difference, largestFirst } from './differences.js';
-import { type LeftOut, planRestore, type RestorePlan } from './restore-plan.js';
+import { type Account, account, type FailedPv, rechecked } from './restore-account.js';
+import { planRestore, type RestorePlan } from './restore-plan.js';
+import type { LeftOut } from './restore-supplies.js';
 import type { SavedStates, SnapshotName } from './sources.js';
 
 const PREVIEWED = 40;
 const REPORTED_CHANGES = 100;
-/** Short, because a dying IOC leaves hundreds of them. */
-const UNCONFIRMED = 'Sent, but not read back.';
 
 export interface RestoreRequest extends Tolerances {
   snapshot: string;
   configuration?: string;
   exclude?: string[];
   wait_s: number;
-}
-
-export interface FailedPv {
-  pv_name: string;
-  /** `not_written` is certain, and `unknown` may have been written. `not_following` is a supply's readback. */
-  outcome: 'not_written' | 'not_following' | Exclude<WriteOutcome['state'], 'written' | 'refused'>;
-  error: string;
 }
 
 export interface RestoreResult extends FollowUp {
@@ -84,11 +75,12 @@ export class Restorer {
         );
         if (plan.moves.length > 0) await phases.run();
       });
-      const result = resultOf(snapshot, plan, changes, account(plan, batch, phases, stopped));
+      const sent = account(plan, batch, phases, stopped);
+      const result = resultOf(snapshot, plan, changes, stopped ? sent : await rechecked(sent, plan, live));
       return { result, failure: result.verified ? undefined : (stopped ?? result.summary) };
     };
     return {
-      preview: previewOf(snapshot, plan, changes),
+      preview: previewOf(snapshot, plan, changes, request),
       previewDetails: {
         change_count: changes.length,
         changes: changes.slice(0, PREVIEWED),
@@ -120,7 +112,12 @@ function adviseExclude(error: unknown): never {
   );
 }
 
-function previewOf({ label }: SnapshotName, plan: RestorePlan, changes: Difference[]): string {
+function previewOf(
+  { label }: SnapshotName,
+  plan: RestorePlan,
+  changes: Difference[],
+  limits: Tolerances,
+): string {
   const lines = changes.map(
     ({ pv_name, live, saved, units }) => `${pv_name} from ${shown(live, units)} to ${shown(saved, units)}`,
   );
@@ -130,53 +127,11 @@ function previewOf({ label }: SnapshotName, plan: RestorePlan, changes: Differen
   return [
     `Restore ${label}: ${changes.length} of ${counted(plan.wanted.length, 'PV')} will change.`,
     ...section('Set', lines),
-    ...describeSwitchOff(plan.moves),
+    ...describeSwitchOff(plan.moves, limits),
     ...section('Skipped', reasons([...plan.blocked, ...plan.skipped])),
     ...section('Not answering, so not restored', plan.notAnswering),
     ...section('Notes', plan.notes),
   ].join('\n');
-}
-
-interface Account {
-  written: string[];
-  failed: FailedPv[];
-}
-
-function account(plan: RestorePlan, batch: WriteBatch, phases: Phases, stopped = 'Never sent.'): Account {
-  const written: string[] = [];
-  const failed: FailedPv[] = [];
-  const enter = (request: PvWriteRequest, whyUnsent: string): void => {
-    const { state, message } = batch.outcomeOf(request) ?? { state: 'refused', message: whyUnsent };
-    const pv_name = request.name;
-    if (state === 'written') written.push(pv_name);
-    else if (state === 'refused') failed.push({ pv_name, outcome: 'not_written', error: message });
-    else failed.push({ pv_name, outcome: state, error: state === 'unknown' ? UNCONFIRMED : message });
-  };
-
-  for (const request of plan.plainWrites) enter(request, stopped);
-  for (const move of plan.moves) {
-    const { zero, command, setting } = move;
-    const setback = phases.setbacks.get(move);
-    const why = setback?.message ?? stopped;
-    const finals = [command, setting ?? zero].filter((request) => request !== undefined);
-    for (const request of finals) {
-      const isLeftAtZero = request === setting && zero && batch.outcomeOf(zero) && !batch.outcomeOf(setting);
-      if (phases.hasArrived(move)) written.push(request.name);
-      else if (isLeftAtZero)
-        failed.push({ pv_name: request.name, outcome: 'differs', error: `Left at 0 A. ${why}` });
-      else enter(request, why);
-    }
-    if (!phases.hasArrived(move) && setback?.kind !== 'error') {
-      failed.push({ pv_name: setback?.pv ?? pvOf(move, 'CURRENT_RB'), outcome: 'not_following', error: why });
-    }
-  }
-  const unreached = [
-    ...plan.blocked,
-    ...plan.notAnswering.map((pv_name) => ({ pv_name, reason: 'not answering' })),
-  ];
-  for (const { pv_name, reason } of unreached)
-    failed.push({ pv_name, outcome: 'not_written', error: reason });
-  return { written, failed };
 }
 
 function resultOf(
@@ -188,9 +143,10 @@ function resultOf(
   const verified = failed.length === 0;
   const done = `${counted(written.length, 'PV')} written and read back`;
   const skipped = plan.skipped.length > 0 ? `, ${plan.skipped.length} skipped` : '';
-  const summary = verified
+  const outcome = verified
     ? `Restored ${snapshot.label}: ${done}${skipped}.`
     : `The restore of ${snapshot.label} is incomplete: ${done}${skipped}, and ${failed.length} failed or unconfirmed.`;
+  const summary = plan.notes.length > 0 ? `${outcome} Note: ${listed(plan.notes, 3)}.` : outcome;
   return {
     verified,
     summary,

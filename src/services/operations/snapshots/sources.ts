@@ -1,9 +1,10 @@
 // What can be restored or compared: a snapshot, or the values that one of our own jobs overwrote.
 import type { ReadOptions } from '../../../core/call.js';
 import { invalid } from '../../../core/errors.js';
+import type { PvValue } from '../../../providers/epics/types.js';
 import type { ConfiguredPv, SnapshotItem } from '../../../providers/save-restore/types.js';
-import type { JobRunner } from '../jobs/runner.js';
-import type { PreviousValue } from '../write-batch.js';
+import type { PreviousValue } from '../jobs/records.js';
+import { isUndoId, type JobRunner } from '../jobs/runner.js';
 import type { Comparable } from './differences.js';
 import { labelOf, type SnapshotTree } from './tree.js';
 
@@ -17,6 +18,7 @@ export interface SavedPv extends ConfiguredPv {
   /** Absent when there is no value to go by, and `unusable` then says why. */
   saved?: Comparable;
   unusable?: string;
+  savedReadback?: PvValue;
 }
 
 export interface SavedState {
@@ -26,6 +28,13 @@ export interface SavedState {
 
 export class SavedStates {
   constructor(private readonly needs: { tree: SnapshotTree; jobs: JobRunner }) {}
+
+  /** Like `load`, but a name needs no configuration if only one snapshot has it. */
+  async find(reference: string, configuration: string | undefined, read: ReadOptions): Promise<SavedState> {
+    const isLocated = configuration !== undefined || isUndoId(reference);
+    const located = isLocated ? reference : await this.needs.tree.snapshotIdOf(reference, read);
+    return this.load(located, configuration, read);
+  }
 
   async load(reference: string, configuration: string | undefined, read: ReadOptions): Promise<SavedState> {
     const { tree, jobs } = this.needs;
@@ -45,18 +54,19 @@ export class SavedStates {
         name: reference,
         label: `the values from before ${job.job_id} (${job.started_at})`,
       },
-      pvs: Object.entries(job.previous_values).map(([name, saved]) => ({
-        name,
-        readOnly: false,
-        saved: saved as PreviousValue,
-      })),
+      pvs: Object.entries(job.previous_values).map(([name, previous]) => overwrittenPvOf(name, previous)),
     };
   }
 }
 
-function savedPvOf({ pv, value }: SnapshotItem): SavedPv {
+/** An undo is needed in a hurry, so a value that can never be written does not hold up the others. */
+function overwrittenPvOf(name: string, { unusable, ...saved }: PreviousValue): SavedPv {
+  return unusable ? { name, readOnly: false, unusable } : { name, readOnly: false, saved };
+}
+
+function savedPvOf({ pv, value, readback }: SnapshotItem): SavedPv {
   if (!value) return { ...pv, unusable: 'null when saved: it was not connected' };
   if (value.severity === 'INVALID') return { ...pv, unusable: 'INVALID when saved' };
   if (value.elementType === 'structure') return { ...pv, unusable: 'a table or other structure' };
-  return { ...pv, saved: value };
+  return { ...pv, saved: value, savedReadback: readback?.value };
 }

@@ -1,7 +1,7 @@
 // Finds folders, configurations and snapshots by what people call them. A miss lists what exists.
 import type { ReadOptions } from '../../../core/call.js';
 import { BackendError, configured, invalid } from '../../../core/errors.js';
-import { listed, shorten } from '../../../core/text.js';
+import { counted, listed, shorten } from '../../../core/text.js';
 import { toIsoSeconds } from '../../../core/time.js';
 import {
   type Author,
@@ -60,6 +60,20 @@ export class SnapshotTree {
     const found = LATEST.test(reference) ? snapshots[0] : named(snapshots, reference);
     if (!found) throw missIn(configuration, reference, snapshots);
     return under(configuration, found);
+  }
+
+  /** The id of the one snapshot of this name, wherever it is. Only for reading: a write names its configuration. */
+  async snapshotIdOf(reference: string, read: ReadOptions): Promise<string> {
+    if (UUID.test(reference) || reference.startsWith('/') || LATEST.test(reference)) return reference;
+    const { nodes, isComplete } = await this.service.search(reference, read);
+    const fitting = nodes.filter(
+      ({ type, name }) => SNAPSHOT_TYPES.includes(type) && name.toLowerCase() === reference.toLowerCase(),
+    );
+    if (fitting[0] && fitting.length === 1 && isComplete) return fitting[0].id;
+    const paths = await Promise.all(fitting.slice(0, 10).map(({ id }) => this.service.pathOf(id, read)));
+    const advice =
+      paths.length > 0 ? `Give its path: ${listed(paths, 10)}.` : 'Find it with search_snapshots.';
+    throw miss(`${counted(fitting.length, 'snapshot')} named "${shorten(reference, 80)}" found. ${advice}`);
   }
 
   async folder(reference: string, mayCreate: boolean, read: ReadOptions): Promise<FolderToBe> {
