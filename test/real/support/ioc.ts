@@ -1,5 +1,6 @@
 // A real softIoc or softIocPVA on free loopback ports, and EPICS base's own tools pointed at it.
 import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { scratchFolder } from '../../support/argus.js';
@@ -10,6 +11,15 @@ const PROGRAM_FOLDER = `linux-${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}
 
 export function epicsProgram(name: string) {
   return installed('epics', 'epics', 'bin', PROGRAM_FOLDER, name);
+}
+
+/** On a busy machine, an IOC's threads go on answering for a moment after the signal. */
+function awaitStopped(pid: number) {
+  const isRunning = (thread: string) =>
+    /^State:\s+[RSD]/m.test(readFileSync(`/proc/${pid}/task/${thread}/status`, 'utf8'));
+  const sleeper = new Int32Array(new SharedArrayBuffer(4));
+  do Atomics.wait(sleeper, 0, 0, 5);
+  while (readdirSync(`/proc/${pid}/task`).some(isRunning));
 }
 
 export interface IocOptions {
@@ -91,7 +101,9 @@ export async function startIoc({ db, acf, pva = false }: IocOptions) {
     /** Kills it. `restart` brings it back on the same ports, with the database's initial values. */
     stop: () => program.stop(),
     restart,
-    freeze: () => program.child.kill('SIGSTOP'),
+    freeze() {
+      if (program.child.kill('SIGSTOP')) awaitStopped(program.child.pid);
+    },
     thaw: () => program.child.kill('SIGCONT'),
     async close() {
       await Promise.all([program.stop(), repeater.stop()]);
