@@ -104,7 +104,11 @@ test.each([
   ['PING h (h): 56 data bytes\nping: permission denied (are you root?)', 'unavailable'],
   ["timeout: failed to run command 'ping': No such file or directory", 'unavailable'],
 ])('the output of ping %j is %s', (output, outcome) => {
-  expect(pingOutcome(output)).toBe(outcome);
+  expect(pingOutcome(output, false)).toBe(outcome);
+});
+
+test('a ping that is stopped before it prints anything had no reply', () => {
+  expect(pingOutcome('', true)).toBe('no_reply');
 });
 
 test("an IOC's addresses are probed once each, and a role without exec is stated", async () => {

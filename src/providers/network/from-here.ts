@@ -48,8 +48,8 @@ async function run({ ip, port, isCamera }: Probe, pings: number): Promise<ProbeR
 function sendPings(ip: string, count: number): Promise<ProbeResult['ping']> {
   const flags = process.platform === 'win32' ? ['-n', count] : ['-c', count, '-i', PING_INTERVAL_SECONDS];
   return new Promise((resolve) => {
-    execFile('ping', [...flags.map(String), ip], { timeout: TIMEOUT_MS }, (_error, stdout, stderr) =>
-      resolve(pingOutcome(stdout + stderr)),
+    execFile('ping', [...flags.map(String), ip], { timeout: TIMEOUT_MS }, (error, stdout, stderr) =>
+      resolve(pingOutcome(stdout + stderr, error?.killed === true)),
     );
   });
 }

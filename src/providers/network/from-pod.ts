@@ -17,6 +17,8 @@ import type { Probe, ProbeResult, Vantage } from './types.js';
 
 const EXEC_TIMEOUT_MS = 12 * SECOND;
 const GETENT_NOT_FOUND = 2;
+/** The exit codes of `timeout`, in coreutils and BusyBox, when it has stopped its command. */
+const STOPPED = [124, 143];
 const ESTABLISHED = '01';
 
 // The script is fixed, and its arguments are only checked addresses and numbers. Each is one probe,
@@ -68,8 +70,9 @@ export class FromPod implements Vantage {
     const answerTo = await this.runScript(steps, read);
     return plans.map(({ isHeld, ping, tcp, gvcp }) => {
       const tried = tcp === undefined ? undefined : tcpOutcome(answerTo(tcp));
+      const { output, exitCode = 0 } = answerTo(ping);
       return {
-        ping: pingOutcome(answerTo(ping).output),
+        ping: pingOutcome(output, STOPPED.includes(exitCode)),
         tcp: isHeld ? 'in_use' : tried,
         gvcp:
           gvcp === undefined

@@ -19,9 +19,12 @@ export function gvcpOutcome(reply: Buffer): ProbeResult['gvcp'] {
   return reply.readUInt32BE(8) & GVCP_CONTROL_BITS ? 'controlled' : 'not_controlled';
 }
 
-/** By its output, because exit codes differ between iputils, BusyBox, macOS and Windows. */
-export function pingOutcome(output: string): ProbeResult['ping'] {
+/**
+ * By its output, because exit codes differ between iputils, BusyBox, macOS and Windows.
+ * @param timedOut iputils waits 10 s for a silent host, and has printed nothing when it is stopped
+ */
+export function pingOutcome(output: string, timedOut: boolean): ProbeResult['ping'] {
   if (/(ttl|hlim)=\d/i.test(output)) return 'ok';
   const hasTried = /\bPING|Pinging|unreachable/.test(output) && !/permi/i.test(output);
-  return hasTried ? 'no_reply' : 'unavailable';
+  return hasTried || timedOut ? 'no_reply' : 'unavailable';
 }

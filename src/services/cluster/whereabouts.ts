@@ -4,7 +4,7 @@ import { type Load, SharedReads } from '../../core/shared-reads.js';
 
 const MAX_REMEMBERED_LISTINGS = 50;
 
-/** Remembers listings only to know where to look: whatever it hands out has just been read. */
+/** Unlike a cache, `list` always reads. `remembered` gives the last listing, to learn which object to read again. */
 export class Whereabouts<Listing extends object> {
   private readonly listings: LRUCache<string, Listing>;
   private readonly reads = new SharedReads<Listing>();

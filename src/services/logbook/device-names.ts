@@ -1,7 +1,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import type { Device, Devices } from '../devices/types.js';
 
-/** The directory's device of that name, if there is one. Records of the past outlive a device's listing. */
+/** The directory's device of that name. Having none is no error: a removed device still has entries and alarms. */
 export async function listedDevice(
   devices: Pick<Devices, 'directories' | 'resolve'>,
   name: string,

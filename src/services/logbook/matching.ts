@@ -33,7 +33,7 @@ export function anchorsOf(query: LogbookQuery): string[] {
     .slice(0, 1);
 }
 
-/** Whoever writes SR:QF12 has also written QF12. It stops once there are too many to be anchors. */
+/** Drops SR:QF12 when QF12 is there, as a search for that finds both. Stops once there are too many for anchors. */
 function withoutLongerForms(names: readonly string[]): string[] {
   const kept: string[] = [];
   for (const name of names.toSorted((a, b) => a.length - b.length)) {

@@ -73,7 +73,7 @@ async function readLive(needs: Needs, chosen: WatchedPv[], inquiry: Inquiry): Pr
   return { pvs, offsets: await clockOffsets(needs, pvs, inquiry) };
 }
 
-/** A timestamp from the future gives a fast clock away. An old one counts only on a record that is running. */
+/** A timestamp in the future shows a fast clock. An old one shows a slow clock only if its record is being scanned. */
 async function clockOffsets(needs: Needs, pvs: WatchedPv[], inquiry: Inquiry): Promise<ClockOffsets> {
   const seenAt = Date.now();
   const stamped = pvs.filter((pv): pv is Stamped => Boolean(pv.reading?.timestamp));

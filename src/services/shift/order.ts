@@ -9,7 +9,7 @@ const CLOCK_MARGIN_MS = SECOND;
 const MAX_NAMED_CLOCKS = 5;
 
 const FAULTS: ReadonlySet<EventKind> = new Set(['alarm', 'disconnect', 'restart', 'pod', 'node']);
-/** These report on a change, or end one. A commit does nothing until it is synced. */
+/** Never named as what went first: an entry only reports, a recovery follows a fault, and a commit waits for its sync. */
 const NOT_CHANGES: ReadonlySet<EventKind> = new Set(['logbook', 'commit', 'alarm_cleared', 'reconnect']);
 
 export interface Order {
@@ -27,8 +27,8 @@ export function correctedTime({ time, ioc }: Change, offsets: ClockOffsets): num
 export function orderOf(timeline: readonly Change[], offsets: ClockOffsets): Order {
   const changes = timeline.filter(({ kind }) => !NOT_CHANGES.has(kind));
   const faults = changes.filter(({ kind }) => FAULTS.has(kind));
-  const stampers = new Set(timeline.map(({ ioc }) => ioc));
-  const wrongClocks = [...offsets].filter(([ioc]) => stampers.has(ioc)).slice(0, MAX_NAMED_CLOCKS);
+  const iocsWithEvents = new Set(timeline.map(({ ioc }) => ioc));
+  const wrongClocks = [...offsets].filter(([ioc]) => iocsWithEvents.has(ioc)).slice(0, MAX_NAMED_CLOCKS);
   const doubts = [
     ...wrongClocks.map(([ioc, offset]) => clockWarning(ioc, offset)),
     ...doubtsAboutFirst(changes, offsets),

@@ -83,8 +83,8 @@ function summaryOf({ first, firstFault, doubts }: Order, count: number, hasGaps:
     const others = count > 0 ? `, only ${counted(count, 'other event')}` : '';
     return `No change to the machine was found${hasGaps ? ' in what could be checked' : ''}${others}.`;
   }
-  const told = (what: string, { time, message }: Change): string =>
-    `${what}, at ${toIso(time)}: ${message.replace(/\.$/, '')}.`;
+  const told = (what: string, { time, message, vague }: Change): string =>
+    `${what}, ${vague ? 'seen at' : 'at'} ${toIso(time)}: ${message.replace(/\.$/, '')}.`;
   const sentences = [
     told('First', first),
     firstFault && firstFault !== first && told('First fault', firstFault),

@@ -40,7 +40,7 @@ export interface Period {
 export interface Change extends TimelineEvent {
   /** The IOC whose clock stamped it. Otherwise the clock is that of `source`. */
   ioc?: string;
-  /** Why `time` only bounds the moment. */
+  /** Set when `time` is only approximate: the rest of a sentence that says why. */
   vague?: string;
 }
 
