@@ -34,6 +34,8 @@ export interface HttpService {
   url: string;
   /** Set this to make the service misbehave, and clear it to bring the service back. */
   fault?: Fault;
+  /** Answers in the service's place, or leaves the request to it by returning nothing. */
+  standIn?(request: SimulatedRequest): SimulatedReply | undefined;
   latencyMs: number;
   /** The most recent requests. */
   requests: SimulatedRequest[];
@@ -50,7 +52,7 @@ export async function serveHttp(handle: Handler): Promise<HttpService> {
       service.requestCount++;
       if (service.requests.push(request) > MAX_RECORDED_REQUESTS) service.requests.shift();
       if (service.latencyMs > 0) await sleep(service.latencyMs);
-      await answer(response, service.fault, () => handle(request));
+      await answer(response, service.fault, () => service.standIn?.(request) ?? handle(request));
     } catch (error) {
       if (!response.headersSent) response.writeHead(500);
       response.end(String(error));
