@@ -25,8 +25,8 @@ import {
 const TIMEOUT_MS = 10 * SECOND;
 /** For more than a week, which comes from slow storage. */
 const LONG_WINDOW_TIMEOUT_MS = 40 * SECOND;
-/** About a millisecond of decoding, after which other calls get their turn. */
-const BYTES_PER_TURN = 64 * 1024;
+/** Under a millisecond of decoding, after which other calls get their turn. */
+const BYTES_PER_TURN = 16 * 1024;
 const CONCURRENT_QUESTIONS = 16;
 const NOT_FOUND = 404;
 const PROBE_NAME = 'ARGUS:DOCTOR';

@@ -36,7 +36,8 @@ export function briefValue(value: ArchivedValue): HistoryValue {
 }
 
 export function labelOf<Value>(value: Value, labels: Labels): Value | string {
-  return typeof value === 'number' ? (labels[value] ?? value) : value;
+  // The length is tested first because looking up a fraction in an array is very slow.
+  return labels.length > 0 && typeof value === 'number' ? (labels[value] ?? value) : value;
 }
 
 export function labelled<Item extends Pick<Sample, 'value' | 'index'>>(item: Item, labels: Labels): Item {

@@ -1,4 +1,5 @@
 // Gathers the PVs of a plot from the archive, and describes what was drawn.
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Call } from '../../../core/call.js';
 import { unique } from '../../../core/collections.js';
 import { invalid } from '../../../core/errors.js';
@@ -115,7 +116,11 @@ export async function plotHistory(
   painter.start();
 
   const options = { ...call, maxPoints: kind.maxPoints, bins: kind.bins };
-  const sources = await Promise.all(pvs.map((pv) => sourceOf(archive, pv, window, options)));
+  const sources: Source[] = [];
+  for (const read of await Promise.all(pvs.map((pv) => readPv(archive, pv, window, options)))) {
+    await yieldToOthers();
+    sources.push(sourceOf(read, window, kind.bins));
+  }
   const trends = sources.map((source) => source.trend);
   const isBinned = trends.some(({ binned }) => binned);
   const slotOf = (time: number): number =>
@@ -145,12 +150,12 @@ export async function plotHistory(
   return { report, png: await painter.png(chart, call.signal), html: () => pageOf(chart) };
 }
 
-async function sourceOf(
+async function readPv(
   archive: Archive,
   pv: string,
   window: TimeWindow,
-  options: TrendOptions & { bins: number },
-): Promise<Source> {
+  options: TrendOptions,
+): Promise<Omit<Source, 'timeline'>> {
   const exact: Source['exact'] = { draw: new Reservoir() };
   const observe = ({ value }: ArchivedSample): void => {
     if (typeof value !== 'number' || !Number.isFinite(value)) return;
@@ -158,14 +163,17 @@ async function sourceOf(
     exact.last = value;
     exact.draw.add(value);
   };
-  const trend = await archive.trend(pv, window, { ...options, observe });
-  const timeline = timelineOf(trend, window, (window.end - window.start) / options.bins);
+  return { trend: await archive.trend(pv, window, { ...options, observe }), exact };
+}
+
+function sourceOf({ trend, exact }: Omit<Source, 'timeline'>, window: TimeWindow, bins: number): Source {
+  const timeline = timelineOf(trend, window, (window.end - window.start) / bins);
   const isScalar = trend.kind === 'number' || trend.kind === 'enum';
   if (isScalar && timeline.some(({ value }) => !Number.isNaN(value))) return { trend, timeline, exact };
   const content = isScalar ? 'only NaN or infinities' : `a ${trend.kind}`;
   const isEmpty = !trend.kind || (isScalar && trend.sampleCount === 0);
   const why = isEmpty ? explainEmpty(trend).note : `It holds ${content}: use get_history.`;
-  throw invalid(`${pv} has no numeric samples to plot. ${why}`);
+  throw invalid(`${trend.pv} has no numeric samples to plot. ${why}`);
 }
 
 function describePv(trend: Trend, window: TimeWindow, pvCount: number): PlotReport['pvs'][number] {

@@ -1,7 +1,6 @@
 // The amplitude spectrum of a timeline, and the lines that stand out from its noise.
 import FFT from 'fft.js';
 import { linearRegression, linearRegressionLine, median } from 'simple-statistics';
-import { chunked } from '../../../core/collections.js';
 import { rounded } from '../../../core/numbers.js';
 import { SECOND } from '../../../core/time.js';
 import type { Xy } from './chart.js';
@@ -23,6 +22,9 @@ const FEWEST_CYCLES = 1.5;
 const RIPPLE = 0.01;
 /** Of the signal's size: what is left of a constant or a straight line by rounding errors. */
 const ROUNDING_NOISE = 1e-13;
+
+/** Setting one up costs more than running it. There is at most one for each power of two. */
+const transforms = new Map<number, FFT>();
 
 export interface Peak {
   freq_hz: number;
@@ -55,8 +57,9 @@ export function spectrumOf(timeline: Moment[]): { spectrum: Spectrum; curve: Xy[
   const resolutionHz = 1 / (values.length * periodS);
   const floor = median(amplitudes);
   const least = Math.max(ABOVE_NOISE * floor, ROUNDING_NOISE * Math.max(...values.map(Math.abs)));
-  const curve = amplitudes.map((amplitude, index): Xy => [index * stepHz, amplitude]);
-  const peaks = linesIn(curve, least, resolutionHz).map(([frequency, amplitude]) => ({
+  const pointAt = (index: number): Xy => [index * stepHz, amplitudes[index] ?? 0];
+  const lines = linesIn(amplitudes, least, resolutionHz / stepHz).map(pointAt);
+  const peaks = lines.map(([frequency, amplitude]) => ({
     freq_hz: rounded(frequency),
     period_s: rounded(1 / frequency),
     amplitude: rounded(amplitude),
@@ -72,7 +75,11 @@ export function spectrumOf(timeline: Moment[]): { spectrum: Spectrum; curve: Xy[
       : 'No line stands out from the noise.',
     peaks,
   };
-  return { spectrum, curve: chunked(curve, Math.ceil(curve.length / MAX_DRAWN_POINTS)).map(highest) };
+  const width = Math.ceil(amplitudes.length / MAX_DRAWN_POINTS);
+  const curve = Array.from({ length: Math.ceil(amplitudes.length / width) }, (_, part) =>
+    pointAt(highestBetween(amplitudes, part * width, (part + 1) * width - 1)),
+  );
+  return { spectrum, curve };
 }
 
 /** The most samples with no gap or NaN between them. */
@@ -105,7 +112,7 @@ function resampled(samples: Moment[]): { values: number[]; periodS: number } {
 function amplitudesOf(values: number[]): number[] {
   const offsets = values.map((value) => value - (values[0] ?? 0));
   const drift = linearRegressionLine(linearRegression(offsets.map((offset, index) => [index, offset])));
-  const fft = new FFT(2 ** Math.ceil(Math.log2(PADDING * (values.length - 1))));
+  const fft = transformOf(2 ** Math.ceil(Math.log2(PADDING * (values.length - 1))));
   const windowed = new Float64Array(fft.size);
   offsets.forEach((offset, index) => {
     windowed[index] = (offset - drift(index)) * Math.sin((Math.PI * index) / values.length) ** 2;
@@ -114,30 +121,40 @@ function amplitudesOf(values: number[]): number[] {
   fft.realTransform(complex, windowed);
   // Half of a sine is at the negative frequency, and the window halves it again.
   const scale = 4 / values.length;
-  return Array.from(
-    { length: fft.size / 2 + 1 },
-    (_, index) => scale * Math.sqrt((complex[2 * index] ?? 0) ** 2 + (complex[2 * index + 1] ?? 0) ** 2),
-  );
+  const amplitudes: number[] = [];
+  for (let real = 0; real <= fft.size; real += 2) {
+    amplitudes.push(scale * Math.sqrt((complex[real] ?? 0) ** 2 + (complex[real + 1] ?? 0) ** 2));
+  }
+  return amplitudes;
 }
 
-function linesIn(curve: Xy[], least: number, resolutionHz: number): Xy[] {
-  const pointsPerResolution = resolutionHz / (curve[1]?.[0] ?? 1);
-  const around = (index: number, resolutions: number): Xy[] => {
-    const reach = Math.ceil(resolutions * pointsPerResolution);
-    return curve.slice(Math.max(0, index - reach), index + reach + 1);
+function transformOf(size: number): FFT {
+  const transform = transforms.get(size) ?? new FFT(size);
+  transforms.set(size, transform);
+  return transform;
+}
+
+/** The indexes of the strongest lines, strongest first. */
+function linesIn(amplitudes: number[], least: number, pointsPerResolution: number): number[] {
+  const at = (index = 0): number => amplitudes[index] ?? 0;
+  const inPoints = (resolutions: number): number => Math.ceil(resolutions * pointsPerResolution);
+  const isLine = (index: number): boolean => {
+    const cycles = index / pointsPerResolution;
+    if (at(index) <= least || cycles < FEWEST_CYCLES) return false;
+    const width = inPoints(LINE_WIDTH);
+    if (highestBetween(amplitudes, index - width, index + width) !== index) return false;
+    const reach = inPoints(Math.min(NEIGHBOURHOOD, Math.max(2 * LINE_WIDTH, cycles)));
+    return at(index) > ABOVE_NOISE * median(amplitudes.slice(Math.max(0, index - reach), index + reach + 1));
   };
-  const lines = curve
-    .filter((point, index) => {
-      const [frequency, amplitude] = point;
-      if (amplitude <= least || frequency < FEWEST_CYCLES * resolutionHz) return false;
-      if (highest(around(index, 0.1)) !== point || highest(around(index, LINE_WIDTH)) !== point) return false;
-      const reach = Math.min(NEIGHBOURHOOD, Math.max(2 * LINE_WIDTH, frequency / resolutionHz));
-      return amplitude > ABOVE_NOISE * median(around(index, reach).map(([, nearby]) => nearby));
-    })
-    .sort((a, b) => b[1] - a[1]);
-  return lines.filter(([, amplitude]) => amplitude >= RIPPLE * (lines[0]?.[1] ?? 0)).slice(0, MAX_PEAKS);
+  const lines = [...amplitudes.keys()].filter(isLine).sort((a, b) => at(b) - at(a));
+  return lines.filter((index) => at(index) >= RIPPLE * at(lines[0])).slice(0, MAX_PEAKS);
 }
 
-function highest(points: Xy[]): Xy {
-  return points.reduce((best, point) => (point[1] > best[1] ? point : best));
+/** The index of the first of the highest values, both ends included. */
+function highestBetween(values: number[], first: number, last: number): number {
+  let highest = Math.max(0, first);
+  for (let index = highest + 1; index <= Math.min(last, values.length - 1); index++) {
+    if ((values[index] ?? 0) > (values[highest] ?? 0)) highest = index;
+  }
+  return highest;
 }

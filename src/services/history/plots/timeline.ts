@@ -22,14 +22,16 @@ export interface AlignedMoment {
 
 export function timelineOf(trend: Trend, window: TimeWindow, binMs: number): Moment[] {
   const { points, gaps } = trend;
-  const moments = points.flatMap((point, index) => {
+  const moments: Moment[] = [];
+  points.forEach((point, index) => {
+    moments.push(momentOf(point));
     const { closing } = point;
-    if (!closing) return [momentOf(point)];
+    if (!closing) return;
     // What holds after a burst, or after a gap inside the bin, is the last sample and not the mean.
     const silence = (points[index + 1]?.time ?? window.end) - closing.time;
     const showsClosing =
       silence > binMs || gaps.some(({ start }) => start >= point.time && start < closing.time);
-    return showsClosing ? [momentOf(point), carried(closing.time, numberOf(closing))] : [momentOf(point)];
+    if (showsClosing) moments.push(carried(closing.time, numberOf(closing)));
   });
   const opening = openingOf(trend, window);
   if (opening) moments.unshift(carried(window.start, numberOf(opening)));
@@ -39,10 +41,11 @@ export function timelineOf(trend: Trend, window: TimeWindow, binMs: number): Mom
   const lastTime = Math.max(Math.min(window.end, Date.now()), moments.at(-1)?.time ?? 0);
   // The sort is stable, so a break follows a sample of the same instant.
   const ordered = [...moments, ...breaks].sort((a, b) => a.time - b.time);
-  const timeline = ordered.flatMap((moment, index) => {
-    const held = ordered[index - 1]?.value ?? Number.NaN;
-    return Number.isNaN(moment.value) ? [carried(moment.time, held), moment] : [moment];
-  });
+  const timeline: Moment[] = [];
+  for (const moment of ordered) {
+    if (Number.isNaN(moment.value)) timeline.push(carried(moment.time, timeline.at(-1)?.value ?? Number.NaN));
+    timeline.push(moment);
+  }
   return [...timeline, carried(lastTime, timeline.at(-1)?.value ?? Number.NaN)];
 }
 
