@@ -154,3 +154,8 @@ test.each([
     message: expect.stringContaining(words),
   });
 });
+
+test.each(['__proto__', 'constructor'])('the text %s is drawn like any other', async (text) => {
+  const odd = { ODD: { units: text, samples: samples([1, 1]) } };
+  expect((await plot({ pvs: ['ODD'], title: text }, odd)).status).toBe('success');
+});

@@ -173,5 +173,7 @@ function nameOf(curve: Curve): string {
 
 /** XML can hold neither control characters nor non-characters. */
 function plain(text: string, maxLength: number): string {
-  return shorten(text.replace(/[\p{Cc}\p{Noncharacter_Code_Point}]/gu, ' '), maxLength);
+  const drawn = shorten(text.replace(/[\p{Cc}\p{Noncharacter_Code_Point}]/gu, ' '), maxLength);
+  // ECharts keys plain objects by text, where `__proto__` or `constructor` would find what every object inherits.
+  return drawn in Object.prototype ? `${drawn} ` : drawn;
 }

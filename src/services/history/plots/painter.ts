@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
+import { ArgusError, messageOf } from '../../../core/errors.js';
 import { SECOND } from '../../../core/time.js';
 import { untilAborted } from '../../../core/waiting.js';
 import { startWorker } from '../../../core/workers.js';
@@ -33,7 +34,8 @@ export class Painter {
         return png;
       } catch (error) {
         await this.close();
-        throw error;
+        const advice = 'Try again, or get the values from get_history.';
+        throw new ArgusError('plot_failed', `The chart could not be drawn (${messageOf(error)}). ${advice}`);
       }
     };
     return untilAborted(this.inTurn(draw), signal);
