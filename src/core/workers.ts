@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 
@@ -11,4 +12,10 @@ export function startWorker(name: string, workerData?: unknown): Worker {
   });
   worker.unref();
   return worker;
+}
+
+/** Runs a worker that posts one text and ends. */
+export async function textFromWorker(name: string, workerData: unknown): Promise<string> {
+  const [text] = await once(startWorker(name, workerData), 'message');
+  return text;
 }

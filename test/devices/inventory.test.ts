@@ -49,7 +49,7 @@ test('reads an epik8s file', async () => {
     {
       name: 'QUATB1',
       ioc_name: 'Mag-A',
-      iocprefix: 'TST:MAG',
+      iocprefix: 'TST:MAG:A',
       devtype: 'e642',
       devfunc: 'QUA',
       zones: ['LINAC'],
@@ -107,9 +107,12 @@ test.each([
   ['bad syntax, and large', `${'# padding\n'.repeat(10_000)}epicsConfiguration: [`, 'line'],
   ['another kind of file', 'name: x', 'not an epik8s'],
   ['an alias bomb', `a0: &a0 x\n${bomb}\nsoftiocs: *a12`, 'alias'],
-  ['too many values', `softiocs: [${'a,'.repeat(300_000)}]`, 'limit'],
+  ['too many values', `softiocs: [${'a,'.repeat(1_100_000)}]`, 'limit'],
   ['deep nesting', `softiocs: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'not usable YAML'],
-  ['too large', '#'.repeat(5_000_000), 'limit'],
+  ['a long list, aliased often', `a: &a [${'x,'.repeat(9000)}]\nsoftiocs: [${'*a,'.repeat(3000)}]`, 'alias'],
+  ['an alias of itself', 'softiocs: &a [*a]', 'alias'],
+  ['deep nesting, and large', `softiocs:\n  ${'- '.repeat(1_000_000)}a`, 'nesting'],
+  ['too large', '#'.repeat(9_000_000), 'limit'],
 ])('%s is an error until the file is repaired', async (_fault, content, cause) => {
   const { list, get, path } = await argusReading(content);
   expect(await list()).toMatchObject({

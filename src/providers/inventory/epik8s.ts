@@ -2,6 +2,7 @@
 import deepmerge from 'deepmerge';
 import { unique } from '../../core/collections.js';
 import { invalid } from '../../core/errors.js';
+import { inSlices } from '../../core/slices.js';
 import { addressesIn } from './addresses.js';
 import { devfuncOf } from './device-functions.js';
 import {
@@ -11,33 +12,30 @@ import {
   fieldsOf,
   geoOf,
   isDisabled,
-  parseFields,
   textOf,
   textsOf,
   withoutFinalColon,
 } from './fields.js';
 import type { Beamline, InventoryDevice, Ioc } from './types.js';
 
-/** YAML aliases let a small file repeat a long list many times. */
+/** Defaults let a small file repeat a long list many times. */
 const MAX_DEVICES = 100_000;
 
-export async function parseEpik8s(text: string, source: string): Promise<Beamline> {
-  const file = await parseFields(text, source);
+export async function beamlineOf(file: Fields, source: string): Promise<Beamline> {
   if (!('epicsConfiguration' in file || 'softiocs' in file)) {
     throw invalid(`${source} has no epicsConfiguration.iocs, so it is not an epik8s beamline file.`);
   }
   const beamline: Beamline = { source: 'yaml', iocs: [], devices: [], notes: [], complete: true };
 
-  function add(listed: unknown, defaults: Fields, soft: boolean): void {
-    for (const [index, own] of entriesOf(listed).entries()) {
-      const fields = withDefaults(own, defaults);
+  async function add(listed: unknown, defaults: Fields, soft: boolean): Promise<void> {
+    await inSlices(entriesOf(listed), (own, index) => {
       const name = textOf(own.name);
       if (!name) {
-        beamline.notes.push(
-          `Entry ${index + 1} of ${soft ? 'softiocs' : 'iocs'} has no name, and was skipped.`,
-        );
-        continue;
+        const section = soft ? 'softiocs' : 'iocs';
+        beamline.notes.push(`Entry ${index + 1} of ${section} has no name, and was skipped.`);
+        return;
       }
+      const fields = withDefaults(own, defaults);
       const ioc: Ioc = {
         name,
         namespace: textOf(file.namespace),
@@ -52,11 +50,11 @@ export async function parseEpik8s(text: string, source: string): Promise<Beamlin
       if (beamline.devices.length > MAX_DEVICES) {
         throw invalid(`${source} lists more than ${MAX_DEVICES} devices. Split it by beamline.`);
       }
-    }
+    });
   }
 
-  add(fieldsOf(file.epicsConfiguration).iocs, fieldsOf(file.iocDefaults), false);
-  add(file.softiocs, { ...fieldsOf(file.iocDefaults), ...fieldsOf(file.softiocDefaults) }, true);
+  await add(fieldsOf(file.epicsConfiguration).iocs, fieldsOf(file.iocDefaults), false);
+  await add(file.softiocs, { ...fieldsOf(file.iocDefaults), ...fieldsOf(file.softiocDefaults) }, true);
   return beamline;
 }
 
@@ -78,29 +76,31 @@ function devicesOf(ioc: Ioc, iocFields: Fields, notes: string[]): InventoryDevic
   const listed = entriesOf(iocFields.devices);
   const iocprefix = textOf(iocFields.iocprefix);
   const devgroup = textOf(iocFields.devgroup);
-  const root = [iocprefix, textOf(iocFields.iocroot)].flatMap((part) =>
+  const parts = [iocprefix, textOf(iocFields.iocroot)].flatMap((part) =>
     part ? withoutFinalColon(part) : [],
   );
+  const root = parts.join(':') || undefined;
+  const iocZones = textsOf(iocFields.zones);
 
   const describe = (name: string, own: Fields): InventoryDevice => ({
     name,
     alias: textOf(own.alias),
     otherNames: listed.length === 1 ? textsOf(iocFields.alias) : [],
-    prefix: root.length > 0 ? [...root, name].join(':') : undefined,
-    iocprefix,
+    prefix: root && `${root}:${name}`,
+    iocprefix: root,
     ioc,
     devgroup,
     devtype: textOf(own.devtype) ?? textOf(iocFields.devtype),
     devfunc: textOf(own.devfunc) ?? devfuncOf(devgroup, name, iocprefix),
     description: textOf(own.description ?? own.desc),
-    zones: zonesOf(textsOf(own.zones), textsOf(iocFields.zones)),
+    zones: zonesOf(textsOf(own.zones), iocZones),
     geo: geoOf(own.geo),
     asset: textOf(own.asset) ?? textOf(iocFields.asset),
     opi: textOf(own.opi) ?? textOf(iocFields.opi),
   });
 
   if (listed.length === 0) {
-    return [{ ...describe(ioc.name, iocFields), prefix: root.join(':') || undefined, isWholeIoc: true }];
+    return [{ ...describe(ioc.name, iocFields), prefix: root, isWholeIoc: true }];
   }
   return listed.flatMap((own, index) => {
     const name = textOf(own.name);

@@ -1,25 +1,26 @@
 // The Knowledge Hub's "Control Device" objects, as a beamline.
+import { getOrCreate } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
 import type { HubDevice, HubDevices } from '../knowledge-hub/types.js';
 import { devfuncOf } from './device-functions.js';
 import { EVERY_ZONE, geoOf, textOf, textsOf, withoutFinalColon } from './fields.js';
 import type { Beamline, InventoryDevice, Ioc } from './types.js';
 
 /** The hub returns the same object while it is cached, and another for each credential. */
-const mapped = new WeakMap<HubDevices, Beamline>();
+const mapped = new WeakMap<HubDevices, Promise<Beamline>>();
 
-export function beamlineFromHub(objects: HubDevices): Beamline {
-  const beamline = mapped.get(objects) ?? toBeamline(objects);
-  mapped.set(objects, beamline);
-  return beamline;
+export function beamlineFromHub(objects: HubDevices): Promise<Beamline> {
+  return getOrCreate(mapped, objects, () => toBeamline(objects));
 }
 
-function toBeamline({ devices, notes, complete }: HubDevices): Beamline {
+async function toBeamline({ devices, notes, complete }: HubDevices): Promise<Beamline> {
   const iocs = new Map<string, Ioc>();
-  const iocNamed = (name: string | undefined): Ioc | undefined => {
-    if (name && !iocs.has(name)) iocs.set(name, { name, disabled: false, addresses: [] });
-    return name ? iocs.get(name) : undefined;
-  };
-  const listed = devices.map((device) => toDevice(device, iocNamed(textOf(device.attributes.ioc))));
+  const listed: InventoryDevice[] = [];
+  await inSlices(devices, (device) => {
+    const name = textOf(device.attributes.ioc);
+    const ioc = name ? getOrCreate(iocs, name, () => ({ name, disabled: false, addresses: [] })) : undefined;
+    listed.push(toDevice(device, ioc));
+  });
   return { source: 'knowledge_hub', iocs: [...iocs.values()], devices: listed, notes, complete };
 }
 

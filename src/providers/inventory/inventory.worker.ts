@@ -1,5 +1,5 @@
-// Parses one large beamline file, which would otherwise hold up every call for seconds.
+// Parses one large beamline file. The answer is JSON, which the main thread takes in much faster than objects.
 import { parentPort, workerData } from 'node:worker_threads';
-import { parseEpik8s } from './epik8s.js';
+import { parseFields } from './fields.js';
 
-parentPort?.postMessage(await parseEpik8s(workerData.text, workerData.source));
+parentPort?.postMessage(JSON.stringify(await parseFields(workerData.text, workerData.source)));

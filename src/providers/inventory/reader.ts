@@ -1,25 +1,23 @@
 // Finds the inventory on disk or in git, and parses each version of it once.
-import { once } from 'node:events';
 import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Cache } from '../../core/cache.js';
 import type { ReadOptions } from '../../core/call.js';
-import { BackendError, configured, invalid, messageOf } from '../../core/errors.js';
+import { BackendError, configured, messageOf } from '../../core/errors.js';
 import { MEGABYTE, readTextFile } from '../../core/files.js';
 import { counted } from '../../core/text.js';
 import { untilAborted } from '../../core/waiting.js';
-import { startWorker } from '../../core/workers.js';
+import { textFromWorker } from '../../core/workers.js';
 import { BEAMLINE_FILE, GIT, type Git } from '../git/types.js';
-import { parseEpik8s } from './epik8s.js';
+import { beamlineOf } from './epik8s.js';
+import { parseFields } from './fields.js';
 import { filesOfFolder, readServicesFolder } from './services-folder.js';
 import { type Beamline, type BeamlineFile, INVENTORY, type Inventory } from './types.js';
 
-const MAX_BYTES = 4 * MEGABYTE;
-/** Parsing takes memory by the number of values, each of which starts a line or follows `,`, `[` or `{`. */
-const MAX_VALUES = 250_000;
-/** Up to here, parsing costs about as much as starting a worker. */
+const MAX_BYTES = 8 * MEGABYTE;
+/** A file up to this size is parsed in a few milliseconds, so it needs no worker. */
 const MAX_INLINE_BYTES = 64 * 1024;
 const KEPT_SOURCES = 8;
 /** A folder takes hundreds of system calls to look over, so that is not done for every question. */
@@ -94,12 +92,11 @@ function versionOf({ ino, size, ctimeMs }: Stats): string {
 }
 
 async function parse(text: string, source: string): Promise<Beamline> {
-  if (text.length <= MAX_INLINE_BYTES) return parseEpik8s(text, source);
-  if (text.length > MAX_BYTES || text.split(/[\n,[{]/, MAX_VALUES + 1).length > MAX_VALUES) {
-    throw invalid(`${source} is over the limit of ${MAX_BYTES} bytes or ${MAX_VALUES} values. Split it.`);
-  }
-  const [beamline] = await once(startWorker('inventory', { text, source }), 'message');
-  return beamline;
+  const file =
+    text.length <= MAX_INLINE_BYTES
+      ? await parseFields(text, source)
+      : JSON.parse(await textFromWorker('inventory', { text, source }));
+  return beamlineOf(file, source);
 }
 
 function unusable(error: unknown): never {

@@ -41,6 +41,7 @@ export interface InventoryDevice {
   otherNames: string[];
   /** What its PV names start with, without the final colon: `iocprefix[:iocroot]:name`. */
   prefix?: string;
+  /** `prefix` without the device's own part, so with `iocroot`. */
   iocprefix?: string;
   ioc?: Ioc;
   devgroup?: string;

@@ -2,11 +2,11 @@
 import type { ReadOptions } from '../../core/call.js';
 import { groupBy } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
+import { inSlices } from '../../core/slices.js';
 import { SECOND } from '../../core/time.js';
 import { EPICS } from '../../providers/epics/types.js';
 import type { Pod } from '../../providers/kubernetes/types.js';
 import type { Listing } from '../cluster/types.js';
-import { inSlices } from '../devices/slices.js';
 import type { Device } from '../devices/types.js';
 import type { Evidence, Signals, Witness } from './evidence.js';
 import type { Finding, Health } from './findings.js';

@@ -2,7 +2,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import type { SimulatedBackend } from '../backend.js';
 
 /** An IOC as an epik8s file writes it: `name`, `iocprefix`, `devgroup`, `zones`, `devices`, `disable`. */
@@ -35,7 +35,7 @@ export async function startInventory(first: InventorySpec): Promise<SimulatedInv
   async function write(spec: InventorySpec): Promise<void> {
     for (const [name, content] of filesOf(spec)) {
       await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFile(join(folder, name), stringify(content, { aliasDuplicateObjects: false }));
+      await writeFile(join(folder, name), dump(content, { noRefs: true }));
     }
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 5;
+const SLICE_MS = 2;
 
 /** Goes through a whole facility without holding up other calls. */
 export async function inSlices<Item>(
@@ -11,7 +11,7 @@ export async function inSlices<Item>(
   let index = 0;
   for (const item of items) {
     visit(item, index++);
-    if (index % 64 > 0 || performance.now() < sliceEnd) continue;
+    if (index % 8 > 0 || performance.now() < sliceEnd) continue;
     await nextTurn();
     sliceEnd = performance.now() + SLICE_MS;
   }

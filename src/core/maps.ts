@@ -1,5 +1,5 @@
 /** The value under `key`, which is made on first use. */
-export function kept<Key, Value>(
+export function getOrCreate<Key, Value>(
   map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
   key: Key,
   make: () => Value,
@@ -12,7 +12,7 @@ export function kept<Key, Value>(
 }
 
 /** Adds `item` to the list under each key. A key that repeats adds it once. */
-export function file<Item>(map: Map<string, Item[]>, keys: Iterable<string>, item: Item): void {
+export function addUnder<Item>(map: Map<string, Item[]>, keys: Iterable<string>, item: Item): void {
   for (const key of keys) {
     const list = map.get(key);
     if (!list) map.set(key, [item]);
