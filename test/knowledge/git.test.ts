@@ -217,11 +217,11 @@ test('a long file or patch is read in parts that add up to the whole', async () 
 
 test('GitHub files above 1 MB are read, folders are refused, and GIT_DEFAULT_REF stands for HEAD', async () => {
   const repository = beamline('github');
-  repository.commits[0].files['big.txt'] = 'line\n'.repeat(250_000);
+  repository.commits[0].files['big.txt'] = `password: letmein\n${'line\n'.repeat(249_999)}`;
   const { argus } = await withRepos([repository], { GIT_DEFAULT_REF: 'aaa111' });
-  expect((await argus.call('get_config_history', { ref: 'HEAD', path: 'big.txt' })).truncated).toContain(
-    'of 250000',
-  );
+  const big = await argus.call('get_config_history', { ref: 'HEAD', path: 'big.txt' });
+  expect(big.truncated).toContain('of 250000');
+  expect(big.content).toMatch(/^password: \[redacted\]\nline\n/);
   expect((await argus.call('get_config_history', { ref: 'HEAD', path: 'deploy' })).code).toBe(
     'validation_error',
   );

@@ -269,3 +269,21 @@ test('a logbook search that did not reach back far enough says so', async () => 
   });
   expect(hubCalls(hub, 'get_document')).toHaveLength(20);
 });
+
+test('a workspace of 10,000 devices is read whole', async () => {
+  const { provider } = await startProvider({ workspaces: [{ id: 'ring', devices: devices(10_000) }] });
+  const { devices: all, complete } = await provider.controlDevices(undefined, {});
+  expect([all.length, complete]).toEqual([10_000, true]);
+});
+
+test('a forbidden workspace leaves writes by name possible, and a failing one does not', async () => {
+  const closed = { id: 'ring', failure: 'Workspace ring is forbidden' };
+  const { argus, hub } = await serveHub(
+    { workspaces: [{ id: 'linac', devices: devices(2) }, closed] },
+    { INVENTORY_BACKEND: 'knowledge_hub', KNOWLEDGE_HUB_WORKSPACES: 'linac,ring,unlisted' },
+  );
+  const forWrite = () => argus.runtime.services.devices.resolveExactly('QF1', {});
+  expect((await forWrite()).name).toBe('QF1');
+  hub.state.workspaces[1].failure = 'The database is down';
+  await expect(forWrite()).rejects.toThrow('"ring"');
+});

@@ -27,11 +27,13 @@ function bestOffset(text: string, terms: readonly string[]): number {
   const matches = occurrencesIn(text).filter(({ term }) => weights.has(term));
   const reach = EXCERPT_LENGTH - LEAD_IN - TAIL;
   let best = { offset: 0, weight: 0 };
-  for (const [index, { offset }] of matches.entries()) {
-    const inReach = matches.slice(index, index + reach).filter((match) => match.offset < offset + reach);
-    const distinct = [...new Set(inReach.map(({ term }) => term))].sort();
-    const weight = distinct.reduce((sum, term) => sum + (weights.get(term) ?? 0), 0);
-    if (weight > best.weight) best = { offset, weight };
+  // Where each term next occurs. Going backwards, the earliest of equal stretches is met last.
+  const nextOffsets = new Map<string, number>();
+  for (const { term, offset } of matches.toReversed()) {
+    nextOffsets.set(term, offset);
+    let weight = 0;
+    for (const [other, next] of nextOffsets) if (next < offset + reach) weight += weights.get(other) ?? 0;
+    if (weight >= best.weight) best = { offset, weight };
   }
   return best.offset;
 }

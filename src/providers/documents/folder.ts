@@ -1,7 +1,7 @@
 // Lists the manuals in a tree of folders, and hears when the tree changes.
 import { type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
 import { join, posix } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, systemCodeOf } from '../../core/errors.js';
 import { type Format, formatOf } from './formats.js';
 
@@ -17,14 +17,14 @@ export interface Manual {
   version: string;
 }
 
-export interface Inventory {
+export interface FolderContents {
   /** By path below the root. */
   manuals: Map<string, Manual>;
   /** The reason for each path that could not be looked at. */
   unreadable: Map<string, string>;
 }
 
-interface Walk extends Inventory {
+interface Walk extends FolderContents {
   /** The identities of the folders seen, because a link may lead in a circle. */
   folders: Set<string>;
   entryCount: number;
@@ -42,7 +42,7 @@ export class ManualFolder {
     private readonly onChange: () => void,
   ) {}
 
-  async scan(): Promise<Inventory> {
+  async scan(): Promise<FolderContents> {
     const walk: Walk = { manuals: new Map(), unreadable: new Map(), folders: new Set(), entryCount: 0 };
     await this.enter('', walk);
     if (walk.entryCount > MAX_ENTRIES) throw new Error(`it holds more than ${MAX_ENTRIES} files`);
@@ -63,7 +63,7 @@ export class ManualFolder {
     this.listen(identity, location);
     for (const entry of readdirSync(location, { withFileTypes: true })) {
       if (++walk.entryCount > MAX_ENTRIES) return;
-      if (walk.entryCount % ENTRIES_AT_ONCE === 0) await breathe();
+      if (walk.entryCount % ENTRIES_AT_ONCE === 0) await nextTurn();
       if (entry.name.startsWith('.') || (entry.isFile() && !formatOf(entry.name))) continue;
       const path = posix.join(folder, entry.name);
       await this.visit(path, walk).catch((error: unknown) => walk.unreadable.set(path, reasonOf(error)));

@@ -1,6 +1,6 @@
 // From a manual's bytes to its text, in sections that can be cited.
 import { extname } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Parser } from 'htmlparser2';
 import MarkdownIt from 'markdown-it';
 import { decodeText, MEGABYTE } from '../../core/files.js';
@@ -114,7 +114,7 @@ async function pdfSections(bytes: Buffer): Promise<Section[]> {
       const { items } = await (await pdf.getPage(page)).getTextContent();
       const text = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
       if (text.trim()) sections.push({ headings: [], page, text });
-      await breathe();
+      await nextTurn();
     }
   } finally {
     await pdf.loadingTask.destroy();

@@ -1,7 +1,7 @@
 // Keeps the index of a folder of manuals up to date, and searches it.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { systemCodeOf } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
 import { counted, listed, shorten } from '../../core/text.js';
@@ -38,8 +38,9 @@ export class Library {
   }
 
   async search(query: string, limit: number): Promise<LocalFindings> {
-    // Word of a file that was saved just now may be next in the queue.
-    await breathe();
+    // A file may have been saved just now. Word of it comes within one whole turn of the event loop.
+    await nextTurn();
+    await nextTurn();
     if (this.hasChanged) {
       this.hasChanged = false;
       this.needed = this.queueUpdate();

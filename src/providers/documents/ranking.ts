@@ -1,71 +1,78 @@
-// MiniSearch's BM25, kept quick for words that occur in thousands of passages.
-import MiniSearch, { type SearchResult } from 'minisearch';
-import { occurrencesIn } from './terms.js';
+// BM25. Search libraries build an object for every match, which is too slow for a word in 10,000 passages.
 
-/** A search costs in step with the matches that it looks at. Past this, its commonest words are left out. */
-const MAX_MATCHES = 30_000;
-/** MiniSearch builds a result for every passage that matches. So it is shown only this many, picked cheaply. */
-const SHORTLIST_LENGTH = 500;
+/** BM25's k1 and b: how soon a repeated term stops counting, and how much a long passage is held back. */
+const SATURATION = 1.2;
+const LENGTH_WEIGHT = 0.75;
 
-export interface Rankable {
-  id: number;
-  /** The file's name and the headings, which often name the device when the text does not. */
-  context: string;
-  text: string;
+export interface Ranked {
+  slot: number;
+  score: number;
 }
 
-export class Ranking extends MiniSearch<Rankable> {
-  constructor() {
-    super({
-      fields: ['words'],
-      extractField: (entry, field) => (field === 'id' ? entry.id : `${entry.context}\n${entry.text}`),
-      tokenize: (text) => occurrencesIn(text).map(({ term }) => term),
-      processTerm: (term) => term,
-      searchOptions: { tokenize: (terms) => terms.split(' ') },
-    });
+/** Passages are known by their slot, a small number that is used again after a removal. */
+export class Ranking {
+  /** For each term, how often it occurs in each slot. */
+  private readonly frequencies = new Map<string, Map<number, number>>();
+  private readonly lengths: number[] = [];
+  private readonly freeSlots: number[] = [];
+  private totalLength = 0;
+
+  get size(): number {
+    return this.lengths.length - this.freeSlots.length;
   }
 
-  knows(term: string): boolean {
-    return this.frequenciesOf(term).size > 0;
-  }
-
-  /** The terms that occur, rarest first, as far as they can be afforded. */
-  worthScoring(terms: readonly string[]): string[] {
-    const countOf = (term: string): number => this.frequenciesOf(term).size;
-    const rarestFirst = terms.filter((term) => this.knows(term)).sort((a, b) => countOf(a) - countOf(b));
-    const chosen: string[] = [];
-    let matches = 0;
-    for (const term of rarestFirst) {
-      matches += countOf(term);
-      if (chosen.length === 0 || matches <= MAX_MATCHES) chosen.push(term);
-    }
-    return chosen;
-  }
-
-  best(terms: readonly string[]): SearchResult[] {
-    const shortlist = this.shortlist(terms);
-    return this.search(terms.join(' '), { boostDocument: (id) => Number(shortlist.has(id)) });
-  }
-
-  /** The ids of the passages with the most and the rarest of the terms. */
-  private shortlist(terms: readonly string[]): Set<number> {
-    const weights = new Float32Array(this._nextId);
-    const matching: number[] = [];
+  add(terms: readonly string[]): number {
+    const slot = this.freeSlots.pop() ?? this.lengths.length;
+    this.lengths[slot] = terms.length;
+    this.totalLength += terms.length;
     for (const term of terms) {
-      const frequencies = this.frequenciesOf(term);
-      const rarity = Math.log(1 + this.documentCount / frequencies.size);
-      frequencies.forEach((frequency, position) => {
-        const weight = weights[position] ?? 0;
-        if (weight === 0) matching.push(position);
-        weights[position] = weight + (rarity * frequency) / (frequency + 1);
+      const bySlot = this.frequencies.get(term);
+      if (bySlot) bySlot.set(slot, (bySlot.get(slot) ?? 0) + 1);
+      else this.frequencies.set(term, new Map([[slot, 1]]));
+    }
+    return slot;
+  }
+
+  /** @param terms those that it was added with */
+  remove(slot: number, terms: readonly string[]): void {
+    this.freeSlots.push(slot);
+    this.totalLength -= terms.length;
+    for (const term of terms) {
+      const bySlot = this.frequencies.get(term);
+      if (bySlot?.delete(slot) && bySlot.size === 0) this.frequencies.delete(term);
+    }
+  }
+
+  /** The number of passages that have the term. */
+  countOf(term: string): number {
+    return this.frequencies.get(term)?.size ?? 0;
+  }
+
+  /** Best first. Where `required` has terms, a passage needs one of them. */
+  best(terms: readonly string[], required: readonly string[], limit: number): Ranked[] {
+    const hasRequired = (slot: number): boolean =>
+      required.length === 0 || required.some((term) => this.frequencies.get(term)?.has(slot));
+    const best: Ranked[] = [];
+    this.scoresFor(terms).forEach((score, slot) => {
+      if (score <= (best[limit - 1]?.score ?? 0) || !hasRequired(slot)) return;
+      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { slot, score });
+      best.splice(limit);
+    });
+    return best;
+  }
+
+  private scoresFor(terms: readonly string[]): Float64Array {
+    const scores = new Float64Array(this.lengths.length);
+    const meanLength = this.totalLength / this.size;
+    for (const term of terms) {
+      const count = this.countOf(term);
+      const rarity = Math.log(1 + (this.size - count + 0.5) / (count + 0.5));
+      this.frequencies.get(term)?.forEach((frequency, slot) => {
+        const lengthFactor = 1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * (this.lengths[slot] ?? 0)) / meanLength;
+        const weight = (frequency * (SATURATION + 1)) / (frequency + SATURATION * lengthFactor);
+        scores[slot] = (scores[slot] ?? 0) + rarity * weight;
       });
     }
-    matching.sort((a, b) => (weights[b] ?? 0) - (weights[a] ?? 0));
-    return new Set(matching.slice(0, SHORTLIST_LENGTH).map((position) => this._documentIds.get(position)));
-  }
-
-  /** How often the term occurs in each passage, by the passage's position in the index. */
-  private frequenciesOf(term: string): ReadonlyMap<number, number> {
-    return this._index.get(term)?.get(0) ?? new Map();
+    return scores;
   }
 }

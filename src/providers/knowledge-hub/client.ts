@@ -20,6 +20,9 @@ const SCOPES =
   'A personal token needs the scopes "read" and "write": every MCP call is a POST, which "read" alone may not send. ' +
   "A user's sign-in token must come from a client that the hub's OIDC_AUDIENCE covers.";
 
+/** The hub refuses a workspace with plain text, just as it reports a failure. */
+const FORBIDDEN = /forbidden|\bno (?:read )?access|access denied|not have access|not a member|\b403\b/i;
+
 export interface HubRead extends ReadOptions {
   /** Shortens the configured limit for each request. */
   timeoutMs?: number;
@@ -30,7 +33,7 @@ export interface Gathered<T> {
   parts: T[];
   /** One sentence for each that did not. */
   notes: string[];
-  /** False if one failed. A workspace that the credential may not read is no part of its view. */
+  /** False if one failed. One that the credential may not read is named in `notes`, but has not failed. */
   complete: boolean;
 }
 
@@ -108,7 +111,7 @@ export class HubClient {
       } else throw outcome.reason;
     }
     const [first] = errors;
-    if (!first || parts.length > 0) return { parts, notes, complete: !first };
+    if (!first || parts.length > 0) return { parts, notes, complete: errors.every(isForbidden) };
     const ending = first.code.slice(KNOWLEDGE_HUB.code.length + 1);
     throw new BackendError(KNOWLEDGE_HUB, ending, notes.slice(0, 5).join(' '));
   }
@@ -170,4 +173,8 @@ export class HubClient {
     const hint = lacksWorkspace ? ' A token with no fixed workspace needs KNOWLEDGE_HUB_WORKSPACES.' : '';
     return new BackendError(KNOWLEDGE_HUB, 'unavailable', message + hint);
   }
+}
+
+function isForbidden({ code, message }: BackendError): boolean {
+  return code.endsWith('auth_error') || (code.endsWith('query_error') && FORBIDDEN.test(message));
 }

@@ -9,7 +9,7 @@ import type { HubDevice, HubDevices } from './types.js';
 
 const TYPE = 'Control Device';
 const PAGE_SIZE = 100;
-const MAX_PAGES = 50;
+const MAX_PAGES = 500;
 const MAX_CACHED_DEVICES = 100_000;
 /** What a cached workspace counts for beside its devices, which bounds the number of empty ones. */
 const WORKSPACE_WEIGHT = 20;
@@ -97,13 +97,13 @@ export class ControlDevices {
 async function allObjects(first: Page, pageAt: (offset: number) => Promise<Page>): Promise<HubObject[]> {
   const step = first.objects.length;
   const pageCount = step === 0 ? 1 : Math.min(MAX_PAGES, Math.ceil((first.total ?? Infinity) / step));
-  let objects = firstByUid(first.objects);
+  const objects = firstByUid(first.objects);
   for (let page = 1; page < pageCount; ) {
     // The second page goes alone, because an older hub ignores `offset` and would only repeat itself.
     const length = page === 1 ? 1 : Math.min(REQUESTS_AT_ONCE, pageCount - page);
     const pages = await Promise.all(Array.from({ length }, (_, index) => pageAt((page + index) * step)));
     const countBefore = objects.size;
-    objects = firstByUid([...objects.values(), ...pages.flatMap((next) => next.objects)]);
+    for (const object of pages.flatMap((next) => next.objects)) objects.set(object.uid, object);
     if (objects.size === countBefore) break;
     page += length;
   }

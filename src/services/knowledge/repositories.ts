@@ -5,14 +5,17 @@ import { ArgusError, configured, invalid } from '../../core/errors.js';
 import { redactText } from '../../core/redaction.js';
 import { counted, listed, shorten } from '../../core/text.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
+import { textFromWorker } from '../../core/workers.js';
 import { redactedExcerpt } from '../../providers/documents/excerpt.js';
 import { queryTerms } from '../../providers/documents/terms.js';
 import {
   BEAMLINE_FILE,
   type CommitQuery,
   type FileAddress,
+  type FileChange,
   GIT,
   type Git,
+  type GitFile,
   type Issue,
 } from '../../providers/git/types.js';
 import type {
@@ -35,6 +38,8 @@ const FEWEST_PATCH_BYTES = 8000;
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_WINDOW_COMMITS = 50;
 const MAX_ISSUES = 25;
+/** A text up to this length is redacted in a few milliseconds, so it needs no worker. */
+const MAX_INLINE_LENGTH = 50_000;
 
 interface Excerpt {
   text: string;
@@ -45,6 +50,8 @@ interface Excerpt {
 
 export class GitRepositories implements Repositories {
   readonly isConfigured: boolean;
+  /** Under the provider's cached file or change, so that reading on does not redact it again. */
+  private readonly redactions = new WeakMap<GitFile | FileChange, string>();
 
   constructor(private readonly provider: Git | undefined) {
     this.isConfigured = provider !== undefined;
@@ -75,10 +82,11 @@ export class GitRepositories implements Repositories {
   }
 
   async file(address: FileAddress, startLine: number, read: ReadOptions): Promise<ConfigFile> {
-    const { content, ...file } = await this.git.file(address, read);
-    const { text, nextLine, lineCount } = redactedLines(content, startLine, TEXT_BYTES);
+    const file = await this.git.file(address, read);
+    const { content, ...identity } = file;
+    const { text, nextLine, lineCount } = linesOf(await this.redacted(file, content), startLine, TEXT_BYTES);
     const rest = `Lines ${startLine} to ${Number(nextLine) - 1} of ${lineCount}. Go on with start_line ${nextLine}.`;
-    return { ...file, truncated: nextLine ? rest : undefined, content: text };
+    return { ...identity, truncated: nextLine ? rest : undefined, content: text };
   }
 
   async diff({ repo, sha, path, startLine }: DiffQuery, read: ReadOptions): Promise<ConfigDiff> {
@@ -87,14 +95,19 @@ export class GitRepositories implements Repositories {
     const bare = changes.map((change) => ({ ...change, patch: null }));
     let room = Math.max(FEWEST_PATCH_BYTES, TEXT_BYTES - jsonBytes(bare));
     const cut: string[] = [];
-    const diff = changes.map((change, index) => {
-      if (change.patch === null) return change;
+    const diff: FileChange[] = [];
+    for (const [index, change] of changes.entries()) {
+      if (change.patch === null) {
+        diff.push(change);
+        continue;
+      }
+      const firstLine = index === 0 ? startLine : 1;
       const { text, nextLine } =
-        room > 0 ? redactedLines(change.patch, index === 0 ? startLine : 1, room) : NO_ROOM;
+        room > 0 ? linesOf(await this.redacted(change, change.patch), firstLine, room) : NO_ROOM;
       room = nextLine ? 0 : room - jsonBytes(text);
       if (nextLine) cut.push(`path ${change.path} and start_line ${nextLine}`);
-      return { ...change, patch: text };
-    });
+      diff.push({ ...change, patch: text });
+    }
     const notices = [
       cut.length > 0 ? `Patches were cut. For the rest ask again with: ${listed(cut, 3)}.` : '',
       more ? `The commit changes more than these ${items.length} files.` : '',
@@ -132,6 +145,14 @@ export class GitRepositories implements Repositories {
     };
   }
 
+  /** All of the text is redacted before any is cut, because a secret may span lines. */
+  private async redacted(holder: GitFile | FileChange, text: string): Promise<string> {
+    if (text.length <= MAX_INLINE_LENGTH) return redactText(text);
+    const redacted = this.redactions.get(holder) ?? (await textFromWorker('redaction', text));
+    this.redactions.set(holder, redacted);
+    return redacted;
+  }
+
   private get git(): Git {
     return configured(this.provider, GIT);
   }
@@ -139,9 +160,11 @@ export class GitRepositories implements Repositories {
 
 const NO_ROOM: Excerpt = { text: '', nextLine: 1, lineCount: 0 };
 
-/** Whole lines from `startLine` on, within `maxBytes`. All the text is redacted first, as a secret may span lines. */
-function redactedLines(whole: string, startLine: number, maxBytes: number): Excerpt {
-  const lines = redactText(whole).split(/(?<=\n)/);
+/** Whole lines from `startLine` on, within `maxBytes`. */
+function linesOf(whole: string, startLine: number, maxBytes: number): Excerpt {
+  const lines = whole.split('\n');
+  const endsInNewline = lines.at(-1) === '';
+  if (endsInNewline) lines.pop();
   if (startLine > Math.max(1, lines.length)) {
     throw invalid(
       `start_line ${startLine} is past the end: there are only ${counted(lines.length, 'line')}.`,
@@ -149,12 +172,15 @@ function redactedLines(whole: string, startLine: number, maxBytes: number): Exce
   }
   let end = startLine - 1;
   for (let bytes = 0; end < lines.length; end++) {
-    bytes += jsonBytes(lines[end]) - '""'.length;
+    // Its two quotes stand in for the escaped newline.
+    bytes += jsonBytes(lines[end]);
     // One line always goes, however long, so that reading on makes progress.
     if (bytes > maxBytes && end >= startLine) break;
   }
-  const text = lines.slice(startLine - 1, end).join('');
-  return { text, nextLine: end < lines.length ? end + 1 : undefined, lineCount: lines.length };
+  const isCut = end < lines.length;
+  const ending = whole && (isCut || endsInNewline) ? '\n' : '';
+  const text = lines.slice(startLine - 1, end).join('\n') + ending;
+  return { text, nextLine: isCut ? end + 1 : undefined, lineCount: lines.length };
 }
 
 function jsonBytes(value: unknown): number {
