@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { globPattern, literal } from '../../src/providers/channelfinder/globs.js';
+import { serveHttp } from '../../src/simulator/http-service.js';
 import { argusOn, channelsAt, namesOf } from './support.js';
 
 const channels = [
@@ -72,7 +73,7 @@ test.each([
   const all = await devices.all({});
   expect([all.devices.length, all.gaps]).toEqual([count / 2, []]);
   const { requestCount } = facility.channelFinder.service;
-  expect(requestCount).toBeLessThan(12);
+  expect(requestCount).toBeLessThan(13);
   await devices.all({});
   expect(facility.channelFinder.service.requestCount).toBe(requestCount);
 });
@@ -84,4 +85,19 @@ test('escaped text matches itself and nothing longer', () => {
       return pattern.test(text) && !pattern.test(`${text}x`);
     }),
   );
+});
+
+test.each([
+  [2000, undefined],
+  [12_000, expect.stringContaining('More than 10000')],
+])('a service that has only a search gives what it can of %i channels', async (count, truncated) => {
+  const all = Array.from({ length: count }, (_, index) => ({ name: `A:${String(index).padStart(5, '0')}` }));
+  const service = await serveHttp(({ path, query }) =>
+    path.endsWith('/channels') ? { body: all.slice(0, Number(query.get('~size'))) } : { status: 404 },
+  );
+  onTestFinished(service.close);
+  const { call } = await argusOn({}, { CHANNELFINDER_BASE_URL: service.url });
+  const found = await call('search_pvs', { query: 'A:*', limit: 20_000 });
+  expect([found.count, found.truncated]).toEqual([Math.min(count, 10_000), truncated]);
+  expect(await call('search_pvs', { tag: 'none' })).toMatchObject({ status: 'success', count: 0 });
 });

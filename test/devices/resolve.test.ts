@@ -51,6 +51,12 @@ describe.each(['5.0.0', '4.7.0', '4.0.4'])('ChannelFinder %s', (version) => {
   });
 });
 
+test('a case-sensitive ChannelFinder still finds the pod of a mixed-case IOC', async () => {
+  const listed = channelsAt('A:QF1', { iocName: 'Ocem-A' });
+  const { get } = await argusOn({ channelFinder: { channels: listed, version: '4.7.0' } });
+  expect((await get('ocem-a-0')).device.name).toBe('QF1');
+});
+
 test('several matches and typos give candidates, each of which resolves', async () => {
   const { get } = await argusOn({ channelFinder: { channels: channels() } });
   const several = await get('QD2');
@@ -163,6 +169,13 @@ describe('with ChannelFinder in trouble', () => {
     expect((await devices.resolve('QF12', {})).gaps[0].message).toContain('1000 ms');
     await devices.resolve('QF1', {});
     expect((await devices.resolve('SOL1', {})).gaps[0].message).toContain('150 ms');
+  });
+
+  test('the list of all devices can be had from the other directory', async () => {
+    const { devices, facility } = await argusOn({ channelFinder: { channels: channels() }, inventory });
+    facility.channelFinder.service.fault = 'hang';
+    const all = await devices.all({}, {}, 500);
+    expect([namesOf(all.devices), all.gaps[0].failure]).toEqual([['QF1', 'QF12', 'SOL1'], 'timeout']);
   });
 
   test('get_device waits out a slow one', async () => {

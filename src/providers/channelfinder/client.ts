@@ -5,11 +5,15 @@ import { type RestClient, StatusError } from '../http/rest-client.js';
 import { globPattern, literal } from './globs.js';
 import type { Channel, ChannelFinder, ChannelList, ChannelQuery } from './types.js';
 
-const PAGE_SIZE = 2500;
+/** Small enough for its parsing not to hold up other calls. */
+const PAGE_SIZE = 1500;
+/** The most that one request returns, unless the site has lowered it. */
+const WINDOW = 10_000;
 /** One query reads no further, however few of the channels it keeps. */
 const MAX_SCANNED = 500_000;
 /** A site can lower the largest `~size`. Above it the answer is 400, or 500 before 4.7.3. */
 const SIZE_REFUSED = [400, 500];
+const CHANNELS = '/resources/channels';
 const NO_TAGS: readonly string[] = [];
 
 const named = z.array(z.object({ name: z.string() }));
@@ -26,6 +30,12 @@ const scrollPage = z.object({ id: z.string().nullish(), channels: wireChannels.n
 type WireChannel = z.output<typeof wireChannels>[number];
 type Parameters = RestRequest['query'];
 
+interface Page {
+  channels: WireChannel[];
+  /** More may follow, but there is no way to ask for them. */
+  isCut?: boolean;
+}
+
 export class ChannelFinderClient implements ChannelFinder {
   constructor(private readonly rest: RestClient) {}
 
@@ -33,21 +43,23 @@ export class ChannelFinderClient implements ChannelFinder {
     const matches = matcherOf(query);
     const toChannel = channelReader();
     const found = new Map<string, Channel>();
-    const sorted = (): Channel[] => [...found.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
     let scanned = 0;
+    let truncated = false;
     for await (const page of this.pages(parametersOf(query), limit + 1, options)) {
-      for (const channel of page.map(toChannel).filter(matches)) found.set(channel.name, channel);
-      scanned += page.length;
-      if (found.size > limit || scanned > MAX_SCANNED) {
-        return { channels: sorted().slice(0, limit), truncated: true };
+      for (const wire of page.channels) {
+        const channel = toChannel(wire);
+        if (matches(channel)) found.set(channel.name, channel);
       }
+      scanned += page.channels.length;
+      truncated = page.isCut === true || found.size > limit || scanned > MAX_SCANNED;
+      if (truncated) break;
     }
-    return { channels: sorted(), truncated: false };
+    return { channels: [...found.values()].sort(byName).slice(0, limit), truncated };
   }
 
-  async namesOf(kind: 'tags' | 'properties', options: ReadOptions): Promise<string[]> {
-    const definitions = await this.get(route`/resources/${kind}`, {}, named, options);
-    return definitions.map(({ name }) => name);
+  async namesOf(kind: 'tags' | 'properties', options: ReadOptions): Promise<string[] | undefined> {
+    const definitions = await unless([404], this.get(route`/resources/${kind}`, {}, named, options));
+    return definitions?.map(({ name }) => name);
   }
 
   /** The service's own status page answers 200 even when its index is down, so this asks for channels. */
@@ -57,26 +69,23 @@ export class ChannelFinderClient implements ChannelFinder {
   }
 
   /** A reply stops at `~size` without a sign, so only a short or an empty page is the last. */
-  private async *pages(filter: Parameters, wanted: number, read: ReadOptions): AsyncGenerator<WireChannel[]> {
+  private async *pages(filter: Parameters, wanted: number, read: ReadOptions): AsyncGenerator<Page> {
     let size: number | undefined = Math.min(wanted, PAGE_SIZE);
     let after: string | undefined;
-    for (let count = 0; ; count++) {
+    let pageCount = 0;
+    for (;;) {
       const query: Parameters = { ...filter, '~size': size, '~search_after': after };
-      const page = await this.get('/resources/channels', query, wireChannels, read).catch((error) => {
-        if (size && error instanceof StatusError && SIZE_REFUSED.includes(error.reply.status)) return;
-        throw error;
-      });
-      if (!page) {
+      const refusals: number[] = size ? SIZE_REFUSED : [];
+      const channels = await unless(refusals, this.get(CHANNELS, query, wireChannels, read));
+      if (!channels) {
         size = undefined;
-        count--;
         continue;
       }
-      const last = page.at(-1)?.name;
+      const last = channels.at(-1)?.name;
       // Before 4.7.0 `~search_after` is taken for a property, and so the second page is always empty.
-      if (count === 1 && (!last || last === after))
-        return yield* this.scroll(filter, size && PAGE_SIZE, read);
-      yield page;
-      if (!last || page.length < (size ?? 0)) return;
+      if (++pageCount === 2 && (!last || last === after)) return yield* this.scroll(filter, size, read);
+      yield { channels };
+      if (!last || channels.length < (size ?? 0)) return;
       after = last;
       size &&= PAGE_SIZE;
     }
@@ -87,20 +96,38 @@ export class ChannelFinderClient implements ChannelFinder {
     filter: Parameters,
     size: number | undefined,
     read: ReadOptions,
-  ): AsyncGenerator<WireChannel[]> {
-    let path = '/resources/scroll';
-    for (;;) {
-      const { id, channels } = await this.get(path, { ...filter, '~size': size }, scrollPage, read);
-      if (!channels?.length) return;
-      yield channels;
-      if (!id) return;
-      path = route`/resources/scroll/${id}`;
+  ): AsyncGenerator<Page> {
+    const query = { ...filter, '~size': size };
+    let page = await unless([404], this.get('/resources/scroll', query, scrollPage, read));
+    if (!page) {
+      // Where scrolling is not served either, all that is left is one reply of the largest size.
+      const channels = await this.get(CHANNELS, { ...filter, '~size': size && WINDOW }, wireChannels, read);
+      return yield { channels, isCut: !size || channels.length >= WINDOW };
+    }
+    while (page.channels?.length) {
+      yield { channels: page.channels };
+      if (!page.id) return;
+      page = await this.get(route`/resources/scroll/${page.id}`, query, scrollPage, read);
     }
   }
 
   private get<T>(path: string, query: Parameters, schema: z.ZodType<T>, read: ReadOptions): Promise<T> {
     return this.rest.json({ path, query, signal: read.signal, fresh: read.fresh }, schema);
   }
+}
+
+/** The reply, or undefined if it has one of the `statuses`. */
+async function unless<T>(statuses: readonly number[], reply: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (error instanceof StatusError && statuses.includes(error.reply.status)) return undefined;
+    throw error;
+  }
+}
+
+export function byName(a: Channel, b: Channel): number {
+  return a.name < b.name ? -1 : 1;
 }
 
 /** `|`, `,` and `;` mean OR and cannot be escaped, and a final `!` negates, so each is sent as "any character". */
@@ -133,13 +160,14 @@ export function matcherOf({ names, byLevel, tag, property }: ChannelQuery): (cha
 function channelReader(): (wire: WireChannel) => Channel {
   const texts = new Map<string, string>();
   const shared = (text: string): string => {
-    if (!texts.has(text)) texts.set(text, text);
-    return texts.get(text) ?? text;
+    const known = texts.get(text);
+    if (known === undefined) texts.set(text, text);
+    return known ?? text;
   };
-  return ({ name, owner, properties, tags }) => ({
-    name,
-    owner: owner ? shared(owner) : undefined,
-    properties: Object.fromEntries((properties ?? []).map((item) => [item.name, shared(item.value ?? '')])),
-    tags: tags?.length ? tags.map((tag) => shared(tag.name)) : NO_TAGS,
-  });
+  return (wire) => {
+    const properties: Record<string, string> = {};
+    for (const { name, value } of wire.properties ?? []) properties[name] = shared(value ?? '');
+    const tags = wire.tags?.length ? wire.tags.map((tag) => shared(tag.name)) : NO_TAGS;
+    return { name: wire.name, owner: wire.owner ? shared(wire.owner) : undefined, properties, tags };
+  };
 }

@@ -35,6 +35,6 @@ export interface ChannelList {
 export interface ChannelFinder extends Checkable {
   /** Versions up to 4.7.0 match case-sensitively; later ones ignore case. */
   find(query: ChannelQuery, limit: number, options: ReadOptions): Promise<ChannelList>;
-  /** The tags or properties that exist. A query for any other is answered with an empty list. */
-  namesOf(kind: 'tags' | 'properties', options: ReadOptions): Promise<string[]>;
+  /** The tags or properties that exist, if it lists them. A query for any other is answered with an empty list. */
+  namesOf(kind: 'tags' | 'properties', options: ReadOptions): Promise<string[] | undefined>;
 }

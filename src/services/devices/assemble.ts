@@ -1,14 +1,14 @@
 // Puts devices together from ChannelFinder's channels and the inventory's entries.
 import { unique } from '../../core/collections.js';
+import { getOrCreate } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
 import type { Channel } from '../../providers/channelfinder/types.js';
 import { textsOf } from '../../providers/inventory/fields.js';
 import type { InventoryDevice, Ioc } from '../../providers/inventory/types.js';
 import { prefixOf } from './conventions.js';
 import type { DeviceTypes } from './device-types.js';
 import { type InventoryIndex, namesOf } from './inventory-index.js';
-import { kept } from './maps.js';
 import { classify, guessPvs, type ListedPv } from './roles.js';
-import { inSlices } from './slices.js';
 import type { Device } from './types.js';
 
 export interface Draft {
@@ -106,13 +106,13 @@ export class Assembler {
     const owner = this.inventory.owning(channel.name, iocNameOf(channel.properties));
     const entry = label ? this.entryCalled(label, owner, channel) : owner;
     if (entry) {
-      const draft = kept(drafts, entry, (): Draft => ({ entry, channels: [] }));
+      const draft = getOrCreate(drafts, entry, (): Draft => ({ entry, channels: [] }));
       draft.label ??= label;
       return draft;
     }
-    if (label) return kept(drafts, `label ${label}`, () => ({ label, entry: owner, channels: [] }));
+    if (label) return getOrCreate(drafts, `label ${label}`, () => ({ label, entry: owner, channels: [] }));
     const prefix = prefixOf(channel.name, recordType);
-    return kept(drafts, `prefix ${prefix}`, () => ({ prefix, channels: [] }));
+    return getOrCreate(drafts, `prefix ${prefix}`, () => ({ prefix, channels: [] }));
   }
 
   /** The entry that is the same device as `label`. Names repeat across IOCs, so the name alone is not enough. */

@@ -14,6 +14,7 @@ import {
 } from '../../providers/inventory/types.js';
 import { type DeviceTypes, keyPvsOf } from './device-types.js';
 import type { Directories } from './directories.js';
+import { distinctNames } from './matching.js';
 import type { SourceNeeds } from './sources.js';
 
 /** Without a limit, a page holds as many devices as fit in an ordinary result. */
@@ -125,10 +126,8 @@ export class BeamlineList {
     { query, devgroup, devfunc, zone }: BeamlineQuery,
   ): Promise<Selection> {
     const notes = [...beamline.notes];
-    const ranking = query ? await (await this.directories.catalogOf(beamline)).search(query) : undefined;
-    if (ranking?.items[0] && !ranking.fitsAllWords)
-      notes.push('No device fits every word; these fit the most.');
-    const matching = (ranking?.items.flatMap(({ from }) => from.entry ?? []) ?? beamline.devices).filter(
+    const fitting = query ? await this.fitting(beamline, query, notes) : beamline.devices;
+    const matching = fitting.filter(
       (entry) =>
         (!devgroup || entry.devgroup === devgroup) &&
         (!devfunc || entry.devfunc === devfunc) &&
@@ -148,6 +147,16 @@ export class BeamlineList {
       entries: matching.filter((entry) => query || !entry.isWholeIoc),
       notes,
     };
+  }
+
+  private async fitting(beamline: Beamline, words: string, notes: string[]): Promise<InventoryDevice[]> {
+    const catalog = await this.directories.catalogOf(beamline);
+    const { items, fitsAllWords } = await catalog.search(words);
+    if (items.length === 0) {
+      const nearest = distinctNames((await catalog.nearest(words)).devices);
+      if (nearest.length > 0) notes.push(`No device matches. The nearest names are ${listed(nearest)}.`);
+    } else if (!fitsAllWords) notes.push('No device fits every word; these fit the most.');
+    return items.flatMap(({ from }) => from.entry ?? []);
   }
 
   private shown(entry: InventoryDevice): BeamlineDevice {

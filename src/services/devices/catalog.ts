@@ -1,11 +1,11 @@
 // Every device of the facility, with the indexes for forgiving lookup. Each index is built on first use.
 import { groupBy, unique } from '../../core/collections.js';
+import { getOrCreate } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
 import { lazily } from '../../core/waiting.js';
 import type { Channel } from '../../providers/channelfinder/types.js';
 import type { KnownDevice } from './assemble.js';
-import { kept } from './maps.js';
 import { NameIndex } from './name-index.js';
-import { inSlices } from './slices.js';
 import { parseQuestion, type Ranking, rank, WordIndex } from './word-index.js';
 
 /** A name this close is likelier a typo than a description. */
@@ -43,15 +43,15 @@ export class Catalog {
     return (await this.names()).fitting(text);
   }
 
-  /** What `text` may have meant, likeliest first. */
-  async nearest(text: string): Promise<{ devices: KnownDevice[]; isTypo: boolean }> {
+  /** What `text` may have meant, likeliest first. `meansDevice` when it is a slip, or only leaves words out. */
+  async nearest(text: string): Promise<{ devices: KnownDevice[]; meansDevice: boolean }> {
     const near = (await this.names()).near(text);
     const typos = near.filter(({ edits }) => edits <= TYPO_EDITS).map(({ device }) => device);
     const { items, fitsAllWords } = await this.described(text);
     const byWords = items.slice(0, MAX_NEAREST);
     const likeliest = fitsAllWords && /\s/.test(text) ? [...byWords, ...typos] : [...typos, ...byWords];
     const devices = unique([...likeliest, ...near.slice(0, 2 * MAX_NEAREST).map(({ device }) => device)]);
-    return { devices: devices.slice(0, MAX_NEAREST), isTypo: typos.length > 0 };
+    return { devices: devices.slice(0, MAX_NEAREST), meansDevice: typos.length > 0 || fitsAllWords };
   }
 
   /** By spelling, else by plain words. */
@@ -69,7 +69,8 @@ export class Catalog {
     const spelled = await this.spelled(text);
     if (spelled.length > 0) return { items: spelled.flatMap(channelsOf), fitsAllWords: true };
     const [words, { channels, deviceOf, signalOf, signals }] = await Promise.all([this.words(), this.pvs()]);
-    return rank(channels, parseQuestion(text), (phrase) => {
+    const question = parseQuestion(text, (number) => words.has(number) || signals.has(number));
+    return rank(channels, question, (phrase) => {
       const [ofDevices, ofSignals] = [words.weights(phrase), signals.weights(phrase)];
       return new Float32Array(channels.length).map((_zero, position) =>
         Math.max(ofDevices[deviceOf[position] ?? 0] ?? 0, ofSignals[signalOf[position] ?? 0] ?? 0),
@@ -79,7 +80,8 @@ export class Catalog {
 
   private async described(text: string): Promise<Ranking<KnownDevice>> {
     const words = await this.words();
-    return rank(this.devices, parseQuestion(text), (phrase) => words.weights(phrase));
+    const question = parseQuestion(text, (number) => words.has(number));
+    return rank(this.devices, question, (phrase) => words.weights(phrase));
   }
 }
 
@@ -109,7 +111,7 @@ async function tabulatePvs(devices: readonly KnownDevice[]): Promise<PvTable> {
       const text = [signal, role, channel.properties.recordDesc?.replace(name, '')].join('\n');
       table.channels.push(channel);
       table.deviceOf.push(position);
-      table.signalOf.push(kept(signals, text, () => signals.size));
+      table.signalOf.push(getOrCreate(signals, text, () => signals.size));
     }
   });
   return { ...table, signals: await WordIndex.of([...signals.keys()]) };

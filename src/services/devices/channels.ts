@@ -13,10 +13,9 @@ import {
 } from '../../providers/channelfinder/types.js';
 import { NOT_IN_CHANNELFINDER } from './catalog.js';
 import type { Directories } from './directories.js';
+import { distinctNames } from './matching.js';
 import { channelCache, isPlain, joined, type SourceNeeds, spellingsOf } from './sources.js';
-import type { ChannelSearch, Channels } from './types.js';
-
-type Found = Awaited<ReturnType<Channels['search']>>;
+import type { ChannelSearch, Channels, FoundChannels } from './types.js';
 
 export class ChannelService implements Channels {
   private readonly searches: Cache<ChannelList>;
@@ -43,7 +42,7 @@ export class ChannelService implements Channels {
     return { names: inSameCase.length > 0 ? inSameCase : names, truncated };
   }
 
-  async search({ query, tag, property, limit }: ChannelSearch, call: ReadOptions): Promise<Found> {
+  async search({ query, tag, property, limit }: ChannelSearch, call: ReadOptions): Promise<FoundChannels> {
     if (!(query ?? tag ?? property)) throw invalid('Give query, tag or property.');
     const filter: ChannelQuery = { tag, property: property ? propertyFilter(property) : undefined };
     const isGlob = query !== undefined && /^\S*(?:[*?]|\{\S*,\S*\})\S*$/.test(query);
@@ -72,7 +71,7 @@ export class ChannelService implements Channels {
     filter: ChannelQuery,
     limit: number,
     read: ReadOptions,
-  ): Promise<Found> {
+  ): Promise<FoundChannels> {
     if (this.needs.channelFinder && isPlain(text)) {
       // Whole segments come first, so that QF1 is not crowded out by QF10 to QF19.
       const spellings = spellingsOf(text);
@@ -89,8 +88,8 @@ export class ChannelService implements Channels {
     filter: ChannelQuery,
     limit: number,
     read: ReadOptions,
-  ): Promise<Found> {
-    const { catalog, gaps, failures } = await this.directories.everything({ read, patient: true });
+  ): Promise<FoundChannels> {
+    const { catalog, gaps, failures } = await this.directories.everything({ read });
     const { items, fitsAllWords } = await catalog.searchPvs(text);
     const channels = items.filter(matcherOf(filter));
     if (failures.has('channelfinder')) throw failures.get('channelfinder');
@@ -102,7 +101,13 @@ export class ChannelService implements Channels {
     if (found.channels.some(({ properties }) => properties === NOT_IN_CHANNELFINDER)) {
       notes.push("Names without properties come from the inventory's device types, and may not exist.");
     }
-    return { ...found, note: notes.join(' ') || undefined };
+    const candidates = items.length === 0 ? distinctNames((await catalog.nearest(text)).devices) : [];
+    if (candidates.length > 0) notes.push('No PV matches. candidates are the nearest device names.');
+    return {
+      ...found,
+      note: notes.join(' ') || undefined,
+      candidates: candidates[0] ? candidates : undefined,
+    };
   }
 
   /** ChannelFinder answers a misspelt tag or property with an empty list. */
@@ -114,7 +119,7 @@ export class ChannelService implements Channels {
     if (!name) return;
     const known = await this.channelFinder.namesOf(kind, read);
     const pattern = globPattern([name]);
-    if (known.some((one) => pattern.test(one))) return;
+    if (!known || known.some((one) => pattern.test(one))) return;
     throw invalid(`"${name}" is not among ChannelFinder's ${kind}: ${listed(known, 40) || 'it has none'}.`);
   }
 }

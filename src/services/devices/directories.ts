@@ -1,6 +1,7 @@
 // Asks both directories at once. One that fails or hangs becomes a gap, and never costs the other its answer.
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, failureOf, messageOf } from '../../core/errors.js';
+import { getOrCreate } from '../../core/maps.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import { CHANNELFINDER, type Channel, type ChannelList } from '../../providers/channelfinder/types.js';
 import { type Beamline, INVENTORY } from '../../providers/inventory/types.js';
@@ -8,11 +9,12 @@ import { Assembler } from './assemble.js';
 import { Catalog } from './catalog.js';
 import type { DeviceTypes } from './device-types.js';
 import { InventoryIndex } from './inventory-index.js';
-import { kept } from './maps.js';
 import type { Sources } from './sources.js';
 import type { DirectoryGap, DirectoryName } from './types.js';
 
-const FIRST_WAIT_MS = 1000;
+/** How long a diagnosis waits for a directory. */
+export const BRIEF_WAIT_MS = 1000;
+/** For one that timed out and has not answered since. */
 const SECOND_WAIT_MS = 150;
 const BACKENDS = { channelfinder: CHANNELFINDER, inventory: INVENTORY };
 const NO_CHANNELS: readonly Channel[] = [];
@@ -29,8 +31,8 @@ export interface Answers {
 
 export interface Asking {
   read: ReadOptions;
-  /** Gives each directory its full timeout. */
-  patient: boolean;
+  /** Without it, each directory gets its full timeout. */
+  waitMs?: number;
   /** What they said earlier in the same call. One that failed then is not asked again. */
   earlier?: Answers;
 }
@@ -84,8 +86,8 @@ export class Directories {
   }
 
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
-    const byInventory = kept(this.catalogs, channels, () => new WeakMap());
-    return kept(byInventory, inventory, async () => {
+    const byInventory = getOrCreate(this.catalogs, channels, () => new WeakMap());
+    return getOrCreate(byInventory, inventory, async () => {
       const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
       return new Catalog(devices);
     });
@@ -93,15 +95,15 @@ export class Directories {
 
   private async askOne<Answer>(
     directory: DirectoryName,
-    { read, patient, earlier }: Asking,
+    { read, waitMs: firstWaitMs, earlier }: Asking,
     failures: Answers['failures'],
     load: (read: ReadOptions) => Promise<Answer>,
   ): Promise<Answer | undefined> {
     if (!this.sources.directories.includes(directory) || failures.has(directory)) return undefined;
-    const waitMs = this.sources.silent.has(directory) ? SECOND_WAIT_MS : FIRST_WAIT_MS;
+    const waitMs = firstWaitMs && this.sources.silent.has(directory) ? SECOND_WAIT_MS : firstWaitMs;
     try {
       const work = load(read);
-      const answer = await (patient ? work : within(waitMs, work));
+      const answer = await (waitMs ? within(waitMs, work) : work);
       if (answer !== TIMED_OUT) return answer;
       const backend = BACKENDS[directory];
       throw new BackendError(backend, 'timeout', `${backend.label} did not answer within ${waitMs} ms.`);

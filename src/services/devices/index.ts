@@ -7,7 +7,7 @@ import type { KnownDevice } from './assemble.js';
 import { BeamlineList } from './beamline-list.js';
 import { ChannelService } from './channels.js';
 import { DeviceTypes, type SiteDeviceTypes } from './device-types.js';
-import { Directories, noDirectory, throwAnyFailure } from './directories.js';
+import { BRIEF_WAIT_MS, Directories, noDirectory, throwAnyFailure } from './directories.js';
 import { onIoc, withoutStoppedTwins } from './matching.js';
 import { Prober } from './probe.js';
 import { DeviceReports } from './reports.js';
@@ -36,16 +36,21 @@ export function createDeviceServices(needs: Needs): DeviceServices {
   const resolver = new Resolver(directories, prober);
   needs.onClose(() => sources.close());
 
-  async function all(read: ReadOptions, selection: DeviceSelection = {}): Promise<DeviceList> {
+  async function all(
+    read: ReadOptions,
+    selection: DeviceSelection = {},
+    waitMs?: number,
+  ): Promise<DeviceList> {
     if (sources.directories.length === 0) throw noDirectory();
-    const answers = await directories.everything({ read, patient: true });
+    const answers = await directories.everything({ read, waitMs });
     if (answers.failures.size === sources.directories.length) throwAnyFailure(answers);
     return { devices: select(withoutStoppedTwins(answers.catalog.devices), selection), gaps: answers.gaps };
   }
 
   async function devicesOfIoc(name: string, read: ReadOptions): Promise<DeviceList> {
-    const { assembler, channels, inventory, gaps } = await directories.ask({ read, patient: false }, () =>
-      sources.channelsOfIoc(name, read),
+    const { assembler, channels, inventory, gaps } = await directories.ask(
+      { read, waitMs: BRIEF_WAIT_MS },
+      () => sources.channelsOfIoc(name, read),
     );
     const entries = unique(iocNamesFor(name).flatMap((iocName) => inventory.onIoc(iocName)));
     return { devices: onIoc(await assembler.devices(channels, entries), name), gaps };

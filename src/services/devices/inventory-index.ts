@@ -1,6 +1,6 @@
+import { addUnder, getOrCreate } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
 import type { Beamline, InventoryDevice, Ioc } from '../../providers/inventory/types.js';
-import { file, kept } from './maps.js';
-import { inSlices } from './slices.js';
 
 const indexes = new WeakMap<Beamline, Promise<InventoryIndex>>();
 
@@ -15,12 +15,12 @@ export class InventoryIndex {
   private constructor(readonly entries: readonly InventoryDevice[]) {}
 
   static of(beamline: Beamline): Promise<InventoryIndex> {
-    return kept(indexes, beamline, async () => {
+    return getOrCreate(indexes, beamline, async () => {
       const index = new InventoryIndex(beamline.devices);
       await inSlices(beamline.devices, (entry) => {
-        file(index.byName, namesOf(entry), entry);
-        if (entry.ioc) file(index.byIoc, [entry.ioc.name.toLowerCase()], entry);
-        if (entry.prefix) file(index.byPrefix, [entry.prefix], entry);
+        addUnder(index.byName, namesOf(entry), entry);
+        if (entry.ioc) addUnder(index.byIoc, [entry.ioc.name.toLowerCase()], entry);
+        if (entry.prefix) addUnder(index.byPrefix, [entry.prefix], entry);
       });
       return index;
     });

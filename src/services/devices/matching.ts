@@ -106,14 +106,17 @@ export function isListed({ from }: KnownDevice): boolean {
   return from.label !== undefined || (from.entry !== undefined && !from.entry.isWholeIoc);
 }
 
-/** @param name of the IOC, or else of its pod */
-export function onIoc(devices: readonly KnownDevice[], name: string): KnownDevice[] {
-  const isOn = (iocName: string) => (device: KnownDevice) =>
-    [device.ioc?.name, device.podName, device.properties.iocName].some(
-      (own) => own?.toLowerCase() === iocName,
+/** The devices of the first IOC that has any. Each of `names` is an IOC's, or else its pod's. */
+export function onIoc(devices: readonly KnownDevice[], ...names: string[]): KnownDevice[] {
+  for (const iocName of unique(names.flatMap((name) => iocNamesFor(name.toLowerCase())))) {
+    const fits = (own: string | undefined): boolean =>
+      own?.length === iocName.length && own.toLowerCase() === iocName;
+    const found = devices.filter(
+      ({ ioc, podName, properties }) => fits(ioc?.name) || fits(podName) || fits(properties.iocName),
     );
-  const lists = iocNamesFor(name.toLowerCase()).map((iocName) => devices.filter(isOn(iocName)));
-  return lists.find((list) => list.length > 0) ?? [];
+    if (found.length > 0) return found;
+  }
+  return [];
 }
 
 /** A device that was moved is often still listed under its old, disabled IOC. */

@@ -1,8 +1,8 @@
 // Finds devices by another spelling of their names, or by a name that is nearly right.
 import { distance } from 'fastest-levenshtein';
 import { unique } from '../../core/collections.js';
-import { file } from './maps.js';
-import { inSlices } from './slices.js';
+import { addUnder } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
 import { numericKey, spokenTokensOf, tokensOf, withNumbersJoined } from './spelling.js';
 import type { Device } from './types.js';
 
@@ -25,12 +25,12 @@ export class NameIndex<Item extends Device> {
       const spellings = spellingsOf(device)
         .map(tokensOf)
         .filter((tokens) => tokens.length > 0);
-      file(
+      addUnder(
         index.byCharacters,
         spellings.map((tokens) => tokens.join('')),
         device,
       );
-      file(index.byNumbers, spellings.map(numericKey), device);
+      addUnder(index.byNumbers, spellings.map(numericKey), device);
     });
     return index;
   }

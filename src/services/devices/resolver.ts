@@ -5,8 +5,15 @@ import { ArgusError } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import type { KnownDevice } from './assemble.js';
-import { namesSignal, prefixOf, roleOf } from './conventions.js';
-import { type Answers, type Asking, type Directories, noDirectory, throwAnyFailure } from './directories.js';
+import { isSignal, namesSignal, prefixOf, roleOf } from './conventions.js';
+import {
+  type Answers,
+  type Asking,
+  BRIEF_WAIT_MS,
+  type Directories,
+  noDirectory,
+  throwAnyFailure,
+} from './directories.js';
 import { distinctNames, isListed, Matcher, onIoc, withoutStoppedTwins } from './matching.js';
 import type { Prober } from './probe.js';
 import { isPlain } from './sources.js';
@@ -32,7 +39,7 @@ export class Resolver {
   ) {}
 
   async resolve(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
-    const asking = { read, patient: false };
+    const asking = { read, waitMs: BRIEF_WAIT_MS };
     const first = await this.find(asked, asking);
     const isWorthRetrying =
       first.matchedBy === 'nothing' && !isPvName(asked) && this.directories.hasLateAnswer(first.answers.gaps);
@@ -41,16 +48,16 @@ export class Resolver {
 
   /** Like `resolve`, but rather than give up it waits out a slow directory, or throws its failure. */
   async resolvePatiently(asked: string, read: ReadOptions): Promise<ResolvedDevice> {
-    let match = await this.find(asked, { read, patient: false });
+    let match = await this.find(asked, { read, waitMs: BRIEF_WAIT_MS });
     if (match.matchedBy === 'nothing' && match.answers.gaps.some(({ failure }) => failure === 'timeout')) {
-      match = await this.find(asked, { read, patient: true });
+      match = await this.find(asked, { read });
     }
     if (match.matchedBy === 'nothing' && !isPvName(asked)) throwAnyGap(asked, match);
     return resolved(match);
   }
 
   async resolveExactly(name: string, read: ReadOptions): Promise<Device> {
-    const asking = { read, patient: true };
+    const asking = { read };
     if (this.directories.sources.directories.length === 0) throw noDirectory();
     const matcher = await this.matcherFor(name, asking);
     throwAnyGap(name, matcher);
@@ -65,7 +72,7 @@ export class Resolver {
       throwAnyGap(name, match);
       return match.device;
     }
-    const { catalog } = await this.directories.everything({ read, patient: false });
+    const { catalog } = await this.directories.everything({ read, waitMs: BRIEF_WAIT_MS });
     const { devices } = await catalog.nearest(name);
     throw this.notFound(name, devices, 'A write takes only the exact name.');
   }
@@ -147,16 +154,20 @@ export class Resolver {
       // A large ChannelFinder may not have been read in time, but can still be asked for one device.
       return { ...(answers.failures.size > 0 ? await this.completed(name, match, asking) : match), answers };
     }
-    // Any pod but the first comes this late, because "qf-1" is likelier QF1 than a pod of the IOC qf.
-    const [, iocName] = /^([a-z\d-]+)-[1-9]$/.exec(name) ?? [];
-    const inPod = iocName && onlyOne(name, onIoc(answers.catalog.devices, iocName));
+    // Up to version 4.7.0, ChannelFinder finds an IOC only in its own case. Any pod but the first also
+    // comes this late, because "qf-1" is likelier QF1 than a pod of the IOC qf.
+    const inPod = onlyOne(
+      name,
+      onIoc(answers.catalog.devices, name, name.replace(/(?<=[a-z\d])-[1-9]$/, '')),
+    );
     if (inPod) return { device: inPod, matchedBy: 'ioc', answers };
     const probed = await (probing ?? this.probe(name, answers, asking.read, false));
     if (probed) return probed;
 
-    const { devices, isTypo } = await answers.catalog.nearest(name);
+    const { devices, meansDevice } = await answers.catalog.nearest(name);
     const isCertain = hasDirectory && answers.gaps.length === 0;
-    if (isCertain && (!isPv || (isTypo && !namesSignal(name)))) throw this.notFound(name, devices);
+    const mayBeUnlistedPv = isPv && (!meansDevice || isSignal(name.slice(name.lastIndexOf(':') + 1)));
+    if (isCertain && !mayBeUnlistedPv) throw this.notFound(name, devices);
     const device = { ...answers.assembler.device({ prefix: name, channels: [] }), name };
     const pv = isPlain(name) ? name : undefined;
     return { device, matchedBy: 'nothing', answers, pv, candidates: distinctNames(devices) };

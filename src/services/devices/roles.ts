@@ -1,9 +1,9 @@
 // Gives a device's PVs their roles and pairs: by its type where that tells, else by their names.
 import { LRUCache } from 'lru-cache';
 import { groupBy } from '../../core/collections.js';
+import { getOrCreate } from '../../core/maps.js';
 import { prefixOf, readSignal, type Signal } from './conventions.js';
 import { type DeviceType, type DeviceTypes, type KeyPv, keyPvsOf } from './device-types.js';
-import { kept } from './maps.js';
 import type { Device, DevicePv, PvPair, PvRole } from './types.js';
 
 const PRIMARY_ENDINGS = [
@@ -117,7 +117,9 @@ function signalOf({ name, recordType }: ListedPv, { prefix, own }: Typing): Sign
   if (ending && role)
     return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
 
-  const signal = kept<string, Signal>(signals, `${recordType} ${text}`, () => readSignal(text, recordType));
+  const signal = getOrCreate<string, Signal>(signals, `${recordType} ${text}`, () =>
+    readSignal(text, recordType),
+  );
   // PVs under different prefixes never make a pair.
   return base === prefix ? signal : { ...signal, subject: `${base} ${signal.subject}` };
 }

@@ -4,6 +4,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
+import { byName } from '../../providers/channelfinder/client.js';
 import { literal } from '../../providers/channelfinder/globs.js';
 import {
   CHANNELFINDER,
@@ -124,15 +125,17 @@ export class Sources {
         queries.map((query) => this.find(query, MAX_CHANNELS_FOR_A_NAME, { signal, fresh: read.fresh })),
       );
       const { channels, truncated } = joined(lists);
-      return { channels: channels.sort((a, b) => (a.name < b.name ? -1 : 1)), truncated };
+      return { channels: channels.sort(byName), truncated };
     });
   }
 }
 
 /** Each channel once, in the order of the lists. */
 export function joined(lists: readonly ChannelList[]): ChannelList {
-  const byName = new Map(lists.flatMap(({ channels }) => channels.map((channel) => [channel.name, channel])));
-  return { channels: [...byName.values()], truncated: lists.some(({ truncated }) => truncated) };
+  const distinct = new Map(
+    lists.flatMap(({ channels }) => channels.map((channel) => [channel.name, channel])),
+  );
+  return { channels: [...distinct.values()], truncated: lists.some(({ truncated }) => truncated) };
 }
 
 /** True for what could be the name of a PV or an IOC. */

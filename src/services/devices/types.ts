@@ -123,10 +123,10 @@ export interface Devices {
   /** For writes: a directory's own name or alias, in any case. A failing directory is an error. */
   resolveExactly(name: string, call: ReadOptions): Promise<Device>;
   /**
-   * Every device, or the selected ones, from a cache. Throws when no directory is configured or answers. It
-   * takes a directory's full timeout, so bound the wait yourself: a late answer still fills the cache.
+   * Every device, or the selected ones, from a cache. Throws when no directory is configured or answers. A
+   * directory that takes longer than `waitMs` (default: its full timeout) is a gap, and still fills the cache.
    */
-  all(call: ReadOptions, selection?: DeviceSelection): Promise<DeviceList>;
+  all(call: ReadOptions, selection?: DeviceSelection, waitMs?: number): Promise<DeviceList>;
   /** The devices of one IOC, without reading the whole directory. Waits as `resolve` does; never throws. */
   onIoc(iocName: string, call: ReadOptions): Promise<DeviceList>;
   /** The inventory's IOCs, stopped ones too. Undefined without an inventory; throws when it fails. */
@@ -142,8 +142,14 @@ export interface ChannelSearch {
   limit: number;
 }
 
+export interface FoundChannels extends ChannelList {
+  note?: string;
+  /** When nothing matched: the devices that a misspelt name may have meant. */
+  candidates?: string[];
+}
+
 export interface Channels {
-  search(search: ChannelSearch, call: ReadOptions): Promise<ChannelList & { note?: string }>;
+  search(search: ChannelSearch, call: ReadOptions): Promise<FoundChannels>;
   /** PV names for a pattern (`*` within one `:` level, `**`, `?`, `{a,b}`), sorted. Wildcards alone are refused. */
   matching(
     pattern: string,

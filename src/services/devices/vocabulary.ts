@@ -1,5 +1,5 @@
 // The words that people use for equipment and signals, and the codes that stand for them in names.
-import { file } from './maps.js';
+import { addUnder } from '../../core/maps.js';
 
 const MAGNETS = {
   quadrupole: 'q[a-z]?|q[fdhvm][a-z]|qua.*|qsk.*',
@@ -27,8 +27,8 @@ const CONCEPTS = Object.entries({
   'motor axis stage': 'mot|motors?|[hv]mot|mtr',
   'slit scraper': 'slt.*|slits?',
   mirror: 'mir.*',
-  vacuum: 'vac.*|va|sip.*|ionp|ip|vg[a-z]?|ccg|img|pirg',
-  'pump ion': 'sip.*|ionp?|ip|vip|vpi|pump|pmp',
+  vacuum: 'vac.*|va|sip.*|ionp|ip|vpi.?|vg[a-z]?|ccg|img|pirg',
+  'pump ion': 'sip.*|ionp?|ip|vip|vpi.?|pump|pmp',
   gauge: 'vg[a-z]?|ccg|img|pirg|gauge',
   valve: 'vlv|valve|[gv]v',
   'cooling chiller': 'cool.*|chl.*|chiller',
@@ -47,7 +47,7 @@ const CONCEPTS = Object.entries({
   pressure: 'p|pres|press|pressure',
   temperature: 't|temp|temperature',
   position: 'pos|position|x|y|motor',
-  'state status': 'state|status|stat|sts',
+  'state status off': 'state|status|stat|sts',
   'readback reading measured actual': 'readback',
   'setpoint setting set point demand': 'setpoint',
   'interlock fault trip': 'interlock',
@@ -62,10 +62,18 @@ export interface Vocabulary {
 
 export function createVocabulary(): Vocabulary {
   const meanings = new Map<string, string[]>();
-  for (const { term, words } of CONCEPTS) file(meanings, words, term);
+  for (const { term, words } of CONCEPTS) addUnder(meanings, words, term);
   const patterns = CONCEPTS.map(({ term, codes }) => ({ term, pattern: new RegExp(`^(?:${codes})$`) }));
+  const termsFor = (code: string): string[] =>
+    patterns.filter(({ pattern }) => pattern.test(code)).map(({ term }) => term);
   return {
     meanings,
-    conceptsOf: (token) => patterns.filter(({ pattern }) => pattern.test(token)).map(({ term }) => term),
+    conceptsOf(token): string[] {
+      // Many sites put a letter before the code: its plane as in VSTEER, or its discipline as in MQUA and DBPM.
+      const [, letter = '', code = ''] = /^(.)(.{3,})$/.exec(token) ?? [];
+      const whole = termsFor(token);
+      if (whole.length > 0 || termsFor(code).length === 0) return whole;
+      return [...termsFor(code), ...(/[hvxy]/.test(letter) ? termsFor(letter) : [])];
+    },
   };
 }

@@ -1,20 +1,27 @@
 // Ranks things by plain words: "the first quad in the linac".
 import { distance } from 'fastest-levenshtein';
-import { file, kept } from './maps.js';
-import { inSlices } from './slices.js';
-import { isNumber, spokenTokensOf, tokensOf, withNumbersJoined, withoutLeadingZeros } from './spelling.js';
+import { addUnder, getOrCreate } from '../../core/maps.js';
+import { inSlices } from '../../core/slices.js';
+import { isNumber, spokenTokensOf, tokensOf, withoutLeadingZeros } from './spelling.js';
 import { createVocabulary } from './vocabulary.js';
 
 const MAX_WORDS = 16;
+const MAX_SPOKEN_DIGITS = 6;
+/** "The third" is counted among at most this many of the best matches. */
+const MAX_COUNTED = 10_000;
 const FILLERS = new Set(
-  'a an the of in on at for to and with from is are all any what which show me find list device devices pv pvs'.split(
+  'a an the of in on at for to and or with from is are all any what which how much please show me find list device devices pv pvs'.split(
     ' ',
   ),
 );
-const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth'.split(
-  ' ',
+const ORDINALS = `first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+  fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`.split(/\s+/);
+/** "3rd", "third", "twenty-third" or "last". */
+const ORDINAL = new RegExp(
+  `\\b(?:(\\d+)(?:st|nd|rd|th)|(?:([a-z]+ty)[ -])?(${ORDINALS.join('|')})|last)\\b`,
+  'i',
 );
-const WEIGHTS = { same: 1, concept: 0.9, start: 0.6, typo: 0.5 };
+const WEIGHTS = { same: 1, concept: 0.9, start: 0.6, typo: 0.5, abbreviation: 0.4 };
 
 /** A word, or a word with the number that follows it: "quad 3" fits QF3 better than a quad in sector 3. */
 interface Phrase {
@@ -28,24 +35,43 @@ export interface Question {
   ordinal?: number;
 }
 
-export function parseQuestion(text: string): Question {
-  const tokens = withNumbersJoined(spokenTokensOf(text.replace(/\b(\d+)(?:st|nd|rd|th)\b/gi, ' ')));
+/** @param isKnown tells whether a number occurs in any name */
+export function parseQuestion(text: string, isKnown: (number: string) => boolean): Question {
+  const tokens = withKnownNumbersJoined(spokenTokensOf(text.replace(ORDINAL, ' ')), isKnown);
   // Letters that are said one by one make one word.
   const words = tokens
     .join(' ')
     .replace(/(?<=\b[a-z]) (?=[a-z]\b)/g, '')
     .split(' ');
   const phrases: Phrase[] = [];
-  let ordinal = Number(/\b(\d+)(?:st|nd|rd|th)\b/i.exec(text)?.[1]) || undefined;
   for (const [index, word] of words.slice(0, MAX_WORDS).entries()) {
+    if (!word || FILLERS.has(word)) continue;
     const next = words[index + 1] ?? '';
-    if (word === 'last' || ORDINALS.includes(word)) ordinal = ORDINALS.indexOf(word) + 1 || -1;
-    else if (word && !FILLERS.has(word)) {
-      phrases.push({ word: withoutLeadingZeros(word) });
-      if (isNumber(next)) phrases.push({ word, number: withoutLeadingZeros(next) });
-    }
+    phrases.push({ word: withoutLeadingZeros(word) });
+    if (isNumber(next)) phrases.push({ word, number: withoutLeadingZeros(next) });
   }
-  return { phrases, ordinal };
+  return { phrases, ordinal: ordinalIn(text) };
+}
+
+function ordinalIn(text: string): number | undefined {
+  const [found, digits, tens = '', word] = ORDINAL.exec(text) ?? [];
+  if (!found) return undefined;
+  if (!word) return digits ? Number(digits) : -1;
+  return (Number(spokenTokensOf(tens)[0]) || 0) + ORDINALS.indexOf(word.toLowerCase()) + 1;
+}
+
+/** "one oh two" is 102 if a name has that number, while "LI22 401" stays two numbers. */
+function withKnownNumbersJoined(tokens: readonly string[], isKnown: (number: string) => boolean): string[] {
+  const joined: string[] = [];
+  for (let start = 0; start < tokens.length; ) {
+    const between = (end: number): string => tokens.slice(start, end).join('');
+    let end = Math.min(start + MAX_SPOKEN_DIGITS, tokens.length);
+    while (end > start + 1 && !(/^\d+$/.test(between(end)) && isKnown(withoutLeadingZeros(between(end)))))
+      end--;
+    joined.push(between(end));
+    start = end;
+  }
+  return joined;
 }
 
 /** Which of a numbered list of texts hold which words. */
@@ -59,8 +85,12 @@ export class WordIndex {
 
   static async of(texts: readonly string[]): Promise<WordIndex> {
     const index = new WordIndex(texts.length);
-    await inSlices(texts, (text, position) => file(index.holders, index.termsOf(text), position));
+    await inSlices(texts, (text, position) => addUnder(index.holders, index.termsOf(text), position));
     return index;
+  }
+
+  has(number: string): boolean {
+    return this.holders.has(number);
   }
 
   /** How well each text fits the phrase, from 0 to 1. */
@@ -79,7 +109,7 @@ export class WordIndex {
       const tokens = tokensOf(line.replace(/(?<=[a-z]{2})(?=[A-Z])/g, ' ')).map(withoutLeadingZeros);
       return tokens.flatMap((token, index) => {
         if (isNumber(token)) return token;
-        const terms = kept(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
+        const terms = getOrCreate(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
         const next = tokens[index + 1] ?? '';
         return isNumber(next) ? [...terms, ...terms.map((term) => term + next)] : terms;
       });
@@ -95,15 +125,31 @@ export class WordIndex {
     ];
     const forms = [word, word.replace(/(?<=..)s$/, ''), word.replace(/ies$/, 'y')];
     const known = forms.filter((form) => this.words.has(form) || meanings.has(form));
-    if (known.length > 0) return known.flatMap((form) => termsFor(form, WEIGHTS.same));
+    const terms = known.flatMap((form) => termsFor(form, WEIGHTS.same));
+    if (terms.some(([term]) => this.holders.has(term))) return terms;
+
+    // No text has the word or a code for it, so the site may have a short form of its own.
+    const abbreviations = [...this.words.keys()]
+      .filter((other) => abbreviates(other, word))
+      .map((other): [string, number] => [other, WEIGHTS.abbreviation]);
+    if (known.length > 0) return abbreviations;
 
     const allowed = word.length < 4 ? 0 : Math.min(2, Math.floor(word.length / 3));
-    return [...this.words.keys(), ...meanings.keys()].flatMap((other) => {
+    const similar = [...this.words.keys(), ...meanings.keys()].flatMap((other) => {
       if (word.length > 1 && other.startsWith(word)) return termsFor(other, WEIGHTS.start);
       const isTypo = Math.abs(other.length - word.length) <= allowed && distance(word, other) <= allowed;
       return isTypo ? termsFor(other, WEIGHTS.typo) : [];
     });
+    return [...similar, ...abbreviations];
   }
+}
+
+/** `shtr` for "shutter": three or more of the word's letters, in order and from its first. */
+function abbreviates(short: string, word: string): boolean {
+  if (short.length < 3 || short.length >= word.length || short[0] !== word[0]) return false;
+  let found = 0;
+  for (const letter of word) if (letter === short[found]) found++;
+  return found === short.length;
 }
 
 export interface Ranking<Item> {
@@ -149,10 +195,11 @@ export function rank<Item extends { name: string }>(
 /** "The third quad" is the third along the line, or else the one numbered 3. */
 function withOrdinalFirst<Item extends { name: string }>(items: readonly Item[], ordinal: number): Item[] {
   const inLine = items
+    .slice(0, MAX_COUNTED)
     .map((item) => ({ item, number: Number(/(\d+)\D*$/.exec(item.name)?.[1] ?? 0) }))
     .sort((a, b) => a.number - b.number);
   const nth = inLine.at(ordinal > 0 ? ordinal - 1 : ordinal);
   const wanted = ordinal > 0 ? ordinal : nth?.number;
   const first = [nth ?? [], inLine.filter(({ number }) => number === wanted), inLine].flat();
-  return [...new Set(first.map(({ item }) => item))];
+  return [...new Set(first.map(({ item }) => item)), ...items.slice(MAX_COUNTED)];
 }

@@ -8,6 +8,7 @@ export interface PvSearchResult {
   count: number;
   truncated?: string;
   note?: string;
+  candidates?: string[];
   channels: {
     name: string;
     owner: string | null;
@@ -42,13 +43,14 @@ const searchPvs = readTool({
   wantsVolume: ({ limit }) => limit > USUAL_CHANNELS,
   whenCut: 'Narrow the search, or raise limit.',
   async run(search, services, call): Promise<PvSearchResult> {
-    const { channels, truncated, note } = await services.channels.search(search, call);
+    const { channels, truncated, note, candidates } = await services.channels.search(search, call);
     return {
       count: channels.length,
       truncated: truncated
         ? `More than ${channels.length} match. Narrow the search, or raise limit.`
         : undefined,
       note,
+      candidates,
       channels: channels.map((channel) => ({
         name: channel.name,
         owner: channel.owner ?? null,
