@@ -6,14 +6,15 @@ import { MINUTE, SECOND } from '../../core/time.js';
 import type { Epics, PvDescription } from '../../providers/epics/types.js';
 
 const SEARCH_WINDOW_MS = 60;
-/** After this long a PV is checked again, behind the diagnosis and for the next one. */
-const RECHECK_AFTER_MS = 10 * SECOND;
-const TRUSTED_MS = 5 * MINUTE;
+/** For a PV that had one server a moment ago. It is enough for a newcomer on the same network. */
+const QUICK_WINDOW_MS = 7;
+const RECHECK_AFTER_MS = SECOND;
+const QUICK_FOR_MS = 5 * MINUTE;
 /** Two reads of one changing record may be this far apart. */
 const RACE_MS = SECOND;
 
 export class Duplicates {
-  private readonly foundSingleAt = new LRUCache<string, number>({ max: 20_000, ttl: TRUSTED_MS });
+  private readonly foundSingleAt = new LRUCache<string, number>({ max: 20_000, ttl: QUICK_FOR_MS });
 
   constructor(private readonly epics: Epics) {}
 
@@ -25,16 +26,9 @@ export class Duplicates {
 
   private async copiesOf(pv: string, read: ReadOptions): Promise<PvDescription[]> {
     const singleAt = this.foundSingleAt.get(pv);
-    if (singleAt === undefined) return this.check(pv, read);
-    if (Date.now() - singleAt > RECHECK_AFTER_MS) {
-      this.foundSingleAt.set(pv, Date.now());
-      this.check(pv, {}).catch(() => this.foundSingleAt.delete(pv));
-    }
-    return [];
-  }
-
-  private async check(pv: string, read: ReadOptions): Promise<PvDescription[]> {
-    const first = await this.epics.readFromEveryServer(pv, SEARCH_WINDOW_MS, read);
+    if (singleAt !== undefined && Date.now() - singleAt < RECHECK_AFTER_MS) return [];
+    const windowMs = singleAt === undefined ? SEARCH_WINDOW_MS : QUICK_WINDOW_MS;
+    const first = await this.epics.readFromEveryServer(pv, windowMs, read);
     // The record may just have been processed between the two servers' replies.
     const second = disagree(first, 0) ? await this.epics.readFromEveryServer(pv, SEARCH_WINDOW_MS, read) : [];
     const isTicking = second.every(({ timestamp }) => first.every((copy) => copy.timestamp !== timestamp));
@@ -42,7 +36,7 @@ export class Duplicates {
       this.foundSingleAt.delete(pv);
       return second;
     }
-    if (first.length > 0) this.foundSingleAt.set(pv, Date.now());
+    if (first.length > 0) this.foundSingleAt.set(pv, Date.now(), { noUpdateTTL: true });
     return [];
   }
 }

@@ -4,6 +4,7 @@ import { Cache } from '../../core/cache.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import type { Epics } from '../../providers/epics/types.js';
 import type { Trend } from '../history/types.js';
+import type { DocumentationResult } from '../knowledge/types.js';
 import { Duplicates } from './duplicates.js';
 import { LiveSignals } from './live-signals.js';
 import type { Needs } from './needs.js';
@@ -28,6 +29,9 @@ export class Instruments {
     maxSize: 100_000,
     sizeOf: ({ points }) => 20 + points.length,
   });
+
+  /** The manuals' passages for a device's name. */
+  readonly manualPassages = new Cache<DocumentationResult>({ ttlMs: 5 * SECOND, maxSize: 2000 });
 
   constructor(readonly needs: Needs) {
     const { epics: client } = needs;

@@ -9,6 +9,7 @@ import type { LogbookEntry, LogbookMatches } from '../logbook/types.js';
 import type { LogLine } from '../logs/types.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
+import type { LogDigest } from './log-digest.js';
 import { iocRefOf } from './needs.js';
 import type { DatedFinding } from './rules/rule.js';
 import type { FanOut, Section } from './sections.js';
@@ -19,7 +20,7 @@ export interface Sections {
   live_pvs: Section<Signals>;
   history: Section<Trend>;
   pod: Section<Pod | null>;
-  pod_logs: Section<{ lines: PodLogLine[]; fromLoki?: LogLine[] }>;
+  pod_logs: Section<{ lines: PodLogLine[]; digest: LogDigest; fromLoki?: LogLine[] }>;
   argocd: Section<Application | null>;
   logbook: Section<LogbookMatches>;
   documentation: Section<DocumentationResult>;

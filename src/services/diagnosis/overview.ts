@@ -10,11 +10,13 @@ import type { Instruments } from './instruments.js';
 import { isRunning } from './rules/pod-state.js';
 import { rootCauseFirst } from './rules/rule.js';
 import type { Section } from './sections.js';
-import { type Assessment, type Survey, survey } from './survey.js';
+import { type Survey, survey } from './survey.js';
 import type { BeamlineStatus, FaultGroup, MachineSummary, Overview } from './types.js';
-import { isFault } from './verdict.js';
+import { type Assessment, isFault } from './verdict.js';
 
-const DIRECTORY_LIMIT_MS = 3 * SECOND;
+/** For each directory, so that one that hangs leaves the devices of the other. */
+const DIRECTORY_WAIT_MS = 2.5 * SECOND;
+const LIMIT_MS = 3 * SECOND;
 const MAX_ALARM_ENTRIES = 200;
 const MAX_GROUPS = 20;
 const NAMES_PER_GROUP = 15;
@@ -30,9 +32,13 @@ export async function machineSummary(
   read: ReadOptions,
 ): Promise<MachineSummary> {
   const { devices, logbook, iocs } = instruments.needs;
-  const { section } = instruments.runner.fanOut(read, DIRECTORY_LIMIT_MS);
+  const { section } = instruments.runner.fanOut(read, LIMIT_MS);
+  // Putting a large directory together takes its own time, after the answers are in.
+  const patiently = instruments.runner.fanOut(read, DIRECTORY_WAIT_MS + LIMIT_MS);
   const surveyAll = async (): Promise<[Section<DeviceList>, Survey]> => {
-    const directory = await section('all devices', 'directory', () => devices.all(read));
+    const directory = await patiently.section('all devices', 'directory', () =>
+      devices.all(read, {}, DIRECTORY_WAIT_MS),
+    );
     const inScope = (directory.data?.devices ?? []).filter(
       ({ ioc }) => namespace === undefined || (ioc?.namespace ?? iocs.defaultNamespace) === namespace,
     );
@@ -93,7 +99,7 @@ export async function beamlineStatus(
     : [{ zone: beamline }, { ioc: beamline }, { glob: beamline }, { glob: `${beamline}:*` }];
   let list: DeviceList = { devices: [], gaps: [] };
   for (const selection of selections) {
-    if (list.devices.length === 0) list = await devices.all(read, selection);
+    if (list.devices.length === 0) list = await devices.all(read, selection, DIRECTORY_WAIT_MS);
   }
   const found = await survey(list.devices, { namespaces: [], includesBareIocs: false }, instruments, read);
   const { verdict, ...overview } = overviewOf(found, list, {});

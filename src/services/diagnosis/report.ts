@@ -105,6 +105,15 @@ const SIZES: readonly Size[] = [
     textLength: 80,
   },
 ];
+const SECTION_ORDER = [
+  'live_pvs',
+  'history',
+  'pod',
+  'pod_logs',
+  'argocd',
+  'logbook',
+  'documentation',
+] as const;
 const CUT_NOTICE = 'Log, trend and lists are abridged. detail "full" gives more.';
 const NOT_ASKED = skipped('none', 'Not asked.');
 
@@ -122,8 +131,10 @@ export function diagnosisReport(
   const entries = earlierEntries.length > 0 ? earlierEntries : (sections.logbook?.data?.entries ?? []);
   const events = eventsAround(findings[0]?.onset, evidence, entries);
 
+  const inOrder = Object.fromEntries(SECTION_ORDER.map((name) => [name, sections[name] ?? NOT_ASKED]));
+
   function reportOf(size: Size): DeviceDiagnosis {
-    const common = commonPart(investigation, sections, size, precedents.lines);
+    const common = commonPart(investigation, inOrder, size, precedents.lines);
     const { verdict, findings: shown, not_checked, candidates, device, live_pvs, pod, ...closing } = common;
     const shortened = (doc: Doc): Doc => ({ ...doc, excerpt: shorten(doc.excerpt, size.textLength) });
     return {

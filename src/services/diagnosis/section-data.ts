@@ -104,14 +104,14 @@ function merged(points: readonly Point[]): HistorySummary['samples'] {
 
 /** All lines or, given a limit, those that matter with their repeats folded. */
 export function logOf(
-  { lines, fromLoki }: NonNullable<Sections['pod_logs']['data']>,
-  { log, previousLog, initLog }: Evidence,
+  { lines, digest, fromLoki }: NonNullable<Sections['pod_logs']['data']>,
+  { previousLog, initLog }: Evidence,
   most: number | undefined,
 ): string | LogLine[] {
   if (most === undefined) return fromLoki ?? lines.map(({ text }) => text).join('\n');
   // A container that has not started yet has no log of its own.
-  const digests = lines.length > 0 ? [log] : [previousLog, initLog];
-  const notes = digests.flatMap((digest) => digest?.notes ?? []);
+  const digests = lines.length > 0 ? [digest] : [previousLog, initLog];
+  const notes = digests.flatMap((one) => one?.notes ?? []);
   const isNoted = (text: string): boolean => notes.some((note) => note.text === text.trim());
   const lastLines = notes.some(({ count }) => count > 1) ? [] : lines.slice(-TAIL_LINES);
   const tail = lastLines.slice(lastLines.findLastIndex(({ text }) => isNoted(text)) + 1);

@@ -6,6 +6,7 @@ import type { Absence, Evidence, Reading, Sighting } from './evidence.js';
 
 /** Clocks this far apart are worth knowing about: the order of first faults can no longer be trusted. */
 export const CLOCK_TOLERANCE_MS = 10 * SECOND;
+const SHORTEST_STALL_MS = 3 * SECOND;
 const SLOWEST_WATCHED_SCAN_MS = 2 * SECOND;
 /** Fewer samples than this show no rhythm. */
 const FEWEST_REGULAR_SAMPLES = 5;
@@ -114,7 +115,7 @@ export function isOverdue(reading: Reading): boolean {
   const period = scanPeriodMs(reading);
   const age = ageOf(reading);
   if (period === undefined || age === undefined || isUpdating(reading)) return false;
-  return age > Math.max(10 * period, CLOCK_TOLERANCE_MS);
+  return age > Math.max(10 * period, SHORTEST_STALL_MS);
 }
 
 /** Whether it is scanned often enough for a diagnosis to see its next update. */

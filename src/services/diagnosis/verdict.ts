@@ -15,7 +15,18 @@ export function isFault({ severity }: Finding): boolean {
   return severity !== 'info';
 }
 
-export function healthOf(evidence: Evidence, findings: readonly Finding[]): Health {
+export interface Assessment {
+  evidence: Evidence;
+  health: Health;
+  findings: Finding[];
+}
+
+export function assessmentOf(evidence: Evidence): Assessment {
+  const findings = findingsOf(evidence);
+  return { evidence, findings, health: healthOf(evidence, findings) };
+}
+
+function healthOf(evidence: Evidence, findings: readonly Finding[]): Health {
   const [root] = findings;
   if (!root || !isFault(root)) return (doubtIn(findings) ?? blindSpot(evidence)) ? 'unknown' : 'healthy';
   if (root.cause === 'ioc_stopped') return 'stopped';

@@ -58,13 +58,9 @@ export const application: Lead = {
 export const podLog: Lead = {
   isDue: ({ sections }) => sections.pod !== undefined,
   async follow(investigation): Promise<void> {
-    const { sections, evidence } = investigation;
-    sections.pod_logs = await podLogSection(investigation);
-    const { lines = [], fromLoki } = sections.pod_logs.data ?? {};
-    // A log store also holds the runs before this one.
-    const start = (fromLoki && runningSince(evidence.pod)) ?? 0;
-    const ofThisRun = lines.filter(({ time = start }) => time >= start - 5 * SECOND);
-    if (sections.pod_logs.data) learnLog(digestLog(ofThisRun), investigation);
+    const section = await podLogSection(investigation);
+    investigation.sections.pod_logs = section;
+    if (section.data) learnLog(section.data.digest, investigation);
   },
 };
 
@@ -87,13 +83,17 @@ async function podLogSection(investigation: Investigation): Promise<Sections['po
         text: line,
         time: timestamp ? Date.parse(timestamp) : undefined,
       }));
-      return { fromLoki, lines: lines.reverse() };
+      lines.reverse();
+      // A log store also holds the runs before this one.
+      const start = (runningSince(found) ?? 0) - 5 * SECOND;
+      return { fromLoki, lines, digest: digestLog(lines.filter(({ time = start }) => time >= start)) };
     });
   }
   if (!found) return withoutPod(sections.pod);
-  return fanOut.section('pod logs', 'kubernetes', async () => ({
-    lines: await iocs.logs(found, { lines: LOG_LINES }, fanOut.read),
-  }));
+  return fanOut.section('pod logs', 'kubernetes', async () => {
+    const lines = await iocs.logs(found, { lines: LOG_LINES }, fanOut.read);
+    return { lines, digest: digestLog(lines) };
+  });
 }
 
 /** A log that cannot be read for want of the pod shares the pod's fate. */

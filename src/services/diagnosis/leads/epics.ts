@@ -1,7 +1,7 @@
 // Leads that EPICS answers: the device's own PVs, and then how far its trouble reaches.
 import { groupBy, unique } from '../../../core/collections.js';
 import { configured } from '../../../core/errors.js';
-import { TIMED_OUT, within } from '../../../core/waiting.js';
+
 import { EPICS } from '../../../providers/epics/types.js';
 import type { Device, DevicePv } from '../../devices/types.js';
 import type { Investigation, Lead } from '../investigation.js';
@@ -84,8 +84,8 @@ export const witnesses: Lead = {
   async follow(investigation): Promise<void> {
     const { device, instruments, fanOut } = investigation;
     const found = await investigation.ask('other IOCs', 'directory', async () => {
-      const listed = await within(DIRECTORY_PATIENCE_MS, instruments.needs.devices.all(fanOut.read));
-      const others = (listed === TIMED_OUT ? [] : listed.devices).filter(
+      const listed = await instruments.needs.devices.all(fanOut.read, {}, DIRECTORY_PATIENCE_MS);
+      const others = listed.devices.filter(
         ({ ioc }) => ioc && !ioc.disabled && ioc.name !== device.ioc?.name,
       );
       const asked = [...groupBy(others, ({ ioc }) => ioc?.name ?? '')]

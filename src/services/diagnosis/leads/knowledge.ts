@@ -35,8 +35,11 @@ export const earlierEntries: Lead = {
 
 export const manuals: Lead = {
   async follow({ device, instruments, fanOut, sections }): Promise<void> {
-    sections.documentation = await fanOut.section('documentation', 'documentation', async () =>
-      instruments.needs.documentation.search(device.name, MANUAL_PASSAGES, fanOut.read),
+    const { userToken } = fanOut.read;
+    sections.documentation = await fanOut.section('documentation', 'documentation', () =>
+      instruments.manualPassages.get(`${userToken} ${device.name}`, fanOut.read, async (signal) =>
+        instruments.needs.documentation.search(device.name, MANUAL_PASSAGES, { signal, userToken }),
+      ),
     );
   },
 };

@@ -46,9 +46,11 @@ const RECORD_CHECKS: readonly Check[] = [
 
 /** What a measurement's age and past say. They mean nothing on a device that is off, at rest or without beam. */
 const TIMING_CHECKS: readonly Check[] = [
-  (pv, { readings }) => isOverdue(pv) && {
-// Unless another record keeps time, the whole IOC may have stopped, or its clock be slow.
-confidence: lagsItsSiblings(pv, readings) ? 'high' : 'medium',
+  (pv, evidence) =>
+    isOverdue(pv) &&
+    !mayBeSteady(pv, evidence) && {
+      // Unless another record keeps time, the whole IOC may have stopped, or its clock be slow.
+      confidence: lagsItsSiblings(pv, evidence.readings) ? 'high' : 'medium',
       why: `it is scanned every ${pv.fields.SCAN}, but was last processed ${spokenDuration(ageOf(pv) ?? 0)} ago`,
       onset: pv.timestamp ?? undefined,
     },
@@ -88,15 +90,20 @@ export function frozenReading(evidence: Evidence): Conclusion | undefined {
   };
 }
 
+/** A gateway keeps the timestamp of the last change, and a side reading may well rest for minutes. */
+function mayBeSteady(pv: Reading, evidence: Evidence): boolean {
+  return !isKeyPv(evidence, pv.name) && (ageOf(pv) ?? 0) < SUSPECT_AGE_MS[0];
+}
+
 function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
   const { trends, lastActiveTrend, now } = evidence;
   const trend = lastActiveTrend?.pv === pv.name ? lastActiveTrend : trends.get(pv.name);
   const since = trend?.lastChangeAt;
   const isChanging = pv.later?.some(({ value }) => value !== pv.value);
-  if (!trend || since === undefined || isChanging || !isNoisy(trend)) return undefined;
+  if (!trend || since === undefined || isChanging || now - since < SUSPECT_AGE_MS[0]) return undefined;
   const flatSamples = trend.points.filter(({ time }) => time > since).length;
-  const isSampledFlat = flatSamples >= FEWEST_FLAT_SAMPLES && now - since > SUSPECT_AGE_MS[0];
-  if (!isSampledFlat && !isLongPause(trend, since, now)) return undefined;
+  const isFlat = flatSamples >= FEWEST_FLAT_SAMPLES || isLongPause(trend, since, now);
+  if (!isFlat || !isNoisy(trend)) return undefined;
   const isRecorded = /^(?:archiving|known|unknown)$/.test(archivingOf(evidence, pv.name) ?? '');
   // A value that differs from the archive's last has moved on, unless its own timestamp has stopped too.
   const hasOldStamp = Math.abs((pv.timestamp ?? 0) - since) < MINUTE;

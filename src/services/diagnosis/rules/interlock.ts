@@ -33,6 +33,7 @@ export function interlock(evidence: Evidence): Conclusion | undefined {
   // An INVALID value is no evidence of anything.
   const states = evidence.readings.filter((reading) => isValid(reading) && !isWritten(reading));
   const candidates = isMotor(evidence) ? states.filter(({ role }) => role === 'interlock') : states;
+  if (!candidates.some((pv) => isTripped(pv) || isRaisedFlag(pv))) return undefined;
   const dropped = mismatches(evidence).filter(
     ({ actual, target }) => Math.abs(actual) < Math.abs(target) / 10,
   );

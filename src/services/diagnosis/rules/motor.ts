@@ -3,7 +3,7 @@ import type { PvValue } from '../../../providers/epics/types.js';
 import type { Evidence, Reading } from '../evidence.js';
 import { isSet, isValid, numberOf, spokenReading, spokenValue } from '../signals.js';
 import { alarmOnset } from './archive-facts.js';
-import { valuePairs } from './pairs.js';
+import { mismatches, valuePairs } from './pairs.js';
 import type { Conclusion } from './rule.js';
 
 const FLAG_NAMES = {
@@ -115,7 +115,7 @@ function travelOf(
   evidence: Evidence,
 ): { isShort: boolean; direction: 'high' | 'low'; spoken: string } | undefined {
   const record = evidence.readings.find((pv) => isValid(pv) && (pv.role === 'motor' || 'RBV' in pv.fields));
-  const [pair] = valuePairs(evidence);
+  const pair = mismatches(evidence)[0] ?? valuePairs(evidence)[0];
   const target = numberOf(record?.value) ?? pair?.target ?? numberOf(flagOf(evidence, 'VAL'));
   const actual = (record ? undefined : pair?.actual) ?? numberOf(flagOf(evidence, 'RBV'));
   if (target === undefined || actual === undefined) return undefined;

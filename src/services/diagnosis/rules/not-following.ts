@@ -139,7 +139,9 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
   const setAt = lastStep(evidence, setpoint);
   const leftAt = evidence.trends.get(readback.name)?.steps.findLast(({ standsOut }) => standsOut)?.time;
   // An interlock or a switch may be hiding in a PV that was not seen, and a slow ramp in the archive.
-  const isSeenOn = evidence.absences.length === 0 && evidence.readings.some((pv) => pv.role === 'state_readback' && switchPosition(pv) === 'on');
+  const isSeenOn =
+    evidence.absences.length === 0 &&
+    evidence.readings.some((pv) => pv.role === 'state_readback' && switchPosition(pv) === 'on');
   const isSure = !isJustSet && isSeenOn && evidence.trends.has(readback.name);
   return finding({
     confidence: isSure ? 'high' : 'medium',
@@ -172,6 +174,8 @@ function rippling(evidence: Evidence): Conclusion | undefined {
 /** How often the archived readback went from too high to too low, or back. */
 function swingsOf({ setpoint, readback, target, tolerance }: Pair, { trends, now }: Evidence): number {
   const since = now - RIPPLE_WINDOW_MS;
+  const { min = target, max = target } = trends.get(readback.name)?.statistics ?? {};
+  if (max - min < 4 * tolerance) return 0;
   const setpointTrend = trends.get(setpoint.name);
   const setAt = setpointTrend ? (setpointTrend.lastChangeAt ?? 0) : (setpoint.timestamp ?? 0);
   if (setAt > since) return 0;

@@ -27,7 +27,8 @@ export function unknownPv(evidence: Evidence): Conclusion | undefined {
   const isUnlisted = device.directories.length === 0;
   const archiveDenies = isKnownToArchive(evidence, pv.name) === false;
   // The archiver knows no device names or prefixes, so its denial counts only for a signal's name.
-  const nobodyKnows = isUnlisted && (directoriesAnswered || (archiveDenies && pv.name.includes(':') && pv.role !== 'other'));
+  const nobodyKnows =
+    isUnlisted && (directoriesAnswered || (archiveDenies && pv.name.includes(':') && pv.role !== 'other'));
   if (siblings.length === 0 && !nobodyKnows) return undefined;
   return {
     cause: 'unknown_pv',
