@@ -18,7 +18,8 @@ export function beamCurrentMonitor(
   prefix: string,
   name: string,
 ): DeviceModel & { signals: { current: Tracked } } {
-  return { name, signals: { current: measurement(`${prefix}:${name}:CURRENT_RB`, 250, { units: 'mA' }) } };
+  const current = measurement(`${prefix}:${name}:CURRENT_RB`, 250, { units: 'mA' });
+  return { name, signals: { current: { ...current, description: 'Stored beam current' } } };
 }
 
 /** A motor record at rest, which arrives at once wherever it is sent. */

@@ -13,6 +13,8 @@ export const NAMESPACE = 'ring';
 export interface Signal {
   pv: string;
   recordType: string;
+  /** For a PV whose name does not say what it is. */
+  description?: string;
   /** Absent for a PV that its IOC does not serve. */
   record?: RecordSpec;
   /** Absent for a PV that is not archived. */
@@ -71,9 +73,14 @@ export function facilityOf(model: BeamlineModel): FacilitySpec {
     devices.flatMap(({ name, signals }) =>
       Object.values(signals)
         .filter(({ unlisted }) => !unlisted)
-        .map(({ pv, recordType }) => ({
+        .map(({ pv, recordType, description }) => ({
           name: pv,
-          properties: { iocName, pvStatus: 'Active', ...(namesDevices && { device: name, recordType }) },
+          properties: {
+            iocName,
+            pvStatus: 'Active',
+            ...(description && { recordDesc: description }),
+            ...(namesDevices && { device: name, recordType }),
+          },
         })),
     ),
   );
