@@ -34,6 +34,15 @@ test.for([
   expect((await argus.call('machine_summary')).faults.map((fault) => fault.cause)).toEqual([cause]);
 });
 
+test('a second fault of one device has its own group', async () => {
+  const { argus } = await startRing((ring) => {
+    FAULTS.limit_alarm(ring);
+    FAULTS.not_following(ring);
+  });
+  const { faults } = await argus.call('machine_summary');
+  expect(faults.map(({ cause }) => cause).sort()).toEqual(['limit_alarm', 'not_following']);
+});
+
 test('with only Kubernetes, the pods are still judged', async () => {
   const { argus } = await startRing(FAULTS.ioc_crash_loop, ({ kubernetes }) => ({ kubernetes }));
   const summary = await argus.call('machine_summary');

@@ -202,10 +202,12 @@ function overallVerdict(
 
 function faultGroups({ devices, bareIocs }: Survey): FaultGroup[] {
   const bare = new Set(bareIocs);
-  const faulty = [...devices, ...bareIocs].flatMap((assessment) => {
-    const root = assessment.findings.find(isFault);
-    return root ? { ...assessment, root, isDevice: !bare.has(assessment) } : [];
-  });
+  // A device with two unrelated faults is in two groups.
+  const faulty = [...devices, ...bareIocs].flatMap((assessment) =>
+    assessment.findings
+      .filter(isFault)
+      .map((root) => ({ ...assessment, root, isDevice: !bare.has(assessment) })),
+  );
   const groups = [
     ...groupBy(faulty, (one) => `${one.root.cause} ${placeOf(one.root, one)}`).values(),
   ].flatMap((members) => {

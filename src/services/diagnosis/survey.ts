@@ -12,12 +12,14 @@ import type { Device } from '../devices/types.js';
 import { lookCloser } from './closer-looks.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
-import { namesOf, readDeadline, signalsOf, silenceOf, statusPvs } from './live-signals.js';
+import { namesOf, signalsOf, silenceOf, statusPvs } from './live-signals.js';
 import { bareDevice, iocRefOf } from './needs.js';
-import type { FanOut, Section } from './sections.js';
+import type { Section } from './sections.js';
 import { type Assessment, assessmentOf } from './verdict.js';
 
 const LIMIT_MS = 3 * SECOND;
+/** A read ends by itself a second after its last reply, so only one that is still being answered uses this. */
+const PV_LIMIT_MS = 30 * SECOND;
 /** Closer looks end by then, counted from the start of the survey. */
 const CLOSER_LOOKS_END_MS = 1.4 * SECOND;
 const SHORTEST_CLOSER_LOOK_MS = 200;
@@ -56,7 +58,9 @@ export async function survey(
   const fanOut = instruments.runner.fanOut(read, LIMIT_MS);
   const namespaces = [...scope.namespaces, ...devices.map((device) => iocRefOf(device)?.namespace)];
   const [live_pvs, pod, workloads, argocd, nodes] = await Promise.all([
-    fanOut.section('all PVs', 'epics', () => readAll(devices, instruments, fanOut)),
+    instruments.runner
+      .fanOut(read, PV_LIMIT_MS)
+      .section('all PVs', 'epics', () => readAll(devices, instruments, read)),
     fanOut.section('all pods', 'kubernetes', async () => iocs.allPods(namespaces, read)),
     fanOut.section('all workloads', 'kubernetes', async () => iocs.allWorkloads(namespaces, read)),
     fanOut.section('all applications', 'argocd', async () => iocs.allApplications(namespaces, read)),
@@ -87,15 +91,13 @@ export async function survey(
 async function readAll(
   devices: readonly Device[],
   { epics }: Instruments,
-  fanOut: FanOut,
+  read: ReadOptions,
 ): Promise<Map<Device, Signals>> {
   const { client } = configured(epics, EPICS);
   // Nothing is expected of an IOC that was stopped, so one PV is enough to see that it has.
   const pvsOf = devices.map((device) => statusPvs(device, device.ioc?.disabled ? 1 : PVS_PER_DEVICE));
-  const results = await client.read(pvsOf.flatMap(namesOf), {
-    ...fanOut.read,
-    deadlineMs: readDeadline(fanOut),
-  });
+  // With a deadline, PVs whose turn had not yet come would look silent, and their IOCs down.
+  const results = await client.read(pvsOf.flatMap(namesOf), read);
   let next = 0;
   return new Map(
     devices.map((device, index) => {

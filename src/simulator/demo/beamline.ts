@@ -76,7 +76,6 @@ export function healthyRing(style: Style = {}): Stage {
       {
         revision: '9f2c41d07be3a5c6d8e9f0a1b2c3d4e5f6a7b8c9',
         time: now - 3 * HOUR,
-        message: 'Update the camera driver',
       },
     ],
   };

@@ -39,7 +39,6 @@ export function syncAt({ ioc }: Stage, time: number): void {
   const sync = {
     revision: '4be7a1c93d02f5e6a7b8c9d0e1f2a3b4c5d6e7f8',
     time,
-    message: 'Rework the quadrupole templates',
   };
   ioc.deployed.application = { history: [sync] };
 }
