@@ -34,6 +34,9 @@ const SECRETS = {
     '  - apiKey: «a, b; c»',
     '# password: «old one»',
     'db_pass: «letmein»',
+    'bindPW: «letmein»\npassword_db: «letmein»\nSECRET_KEY_BASE: «abc»\nTOKEN_GITLAB=«abc»',
+    'env:\n  - value: «two words»\n    name: DB_PASSWORD\n  - value: db1\n    name: DB_HOST',
+    '- name: DB_HOST\n  value: db1\n- name: DB_PASSWORD\n  value: «abc»',
     'password: «no way in»',
     'password: «$ecret»',
     'password: «[abc]def»',
@@ -57,6 +60,7 @@ const SECRETS = {
     '{"user":"op","password":"«a\\"b»","port":23}',
     '{ "client_secret" : "«abc»", "token": "«abc»" }',
     '{"password":«123456»,"port":23}',
+    '{"value":"«abc»","name":"API_TOKEN"}',
     '{"name":"API_TOKEN","value":"«abc»"},{"name":"HOST","value":"db1"}',
     '{"config":"{\\"password\\":\\"«abc»\\",\\"port\\":23}"}',
     '{\n  "name": "API_TOKEN",\n  "value": "«abc»"\n}',
@@ -85,7 +89,11 @@ const SECRETS = {
     'mysql -u root -p«letmein» pvs',
     'machine ps1 login admin password «letmein99»',
   ],
-  manual: ['The factory password is «Adm1n2024» on all units.', 'Password: «letmein»'],
+  manual: [
+    'The factory password is «Adm1n2024» on all units.',
+    'Password: «letmein»',
+    '**Password:** «letmein» and **password**: «letmein»',
+  ],
 };
 
 const ORDINARY = [
@@ -98,6 +106,7 @@ const ORDINARY = [
   'First pass: beam lost at BPM3',
   'Pass: all checks are fine',
   'pass: 3',
+  'LASER_PW: 10us\npassword_file: secrets.txt',
   'Invalid credentials: check the account',
   'reboot_restore: pass0: restoring from auto_settings.sav',
   'SyntaxError: Unexpected token: end of input',

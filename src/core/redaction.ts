@@ -28,6 +28,11 @@ const SHAPES: readonly RegExp[] = [
   // Commands that take a password after a one-letter flag.
   /(\bcurl\b.{0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,80}:)[^\s"']+/g,
   /(\bsshpass -p ?|\bmysql(?:dump)?\b.{0,200}? -p)(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|\S+)/g,
+  // A variable whose value is written before its name.
+  new RegExp(
+    `(\\bvalue"?: ?["']?)[^\\s"'][^\\n"']{0,200}?(?=["']?,?[\\s+]{0,80}"?\\bname"?: ?["']?[\\w.-]{0,80}(?:${SURE_ENDING}|token)\\b)`,
+    'gi',
+  ),
   // An XML element.
   new RegExp(`(<[\\w:.-]{0,40}(?:${SURE_ENDING}|token)>)[^<\\n]+(?=</)`, 'gi'),
   // Prose or a .netrc, where only a mix of letters and digits tells a password from the next word.

@@ -55,7 +55,8 @@ function secretsInDocument(document: string, lines: RegExp): Span[] {
       continue;
     }
     if (key === 'name') variable = { indent, name: /[\w.-]+/.exec(value)?.[0] ?? '' };
-    const isVariable = key === 'value' && indent === variable.indent;
+    const opensItem = margin.includes(' - ', time.length);
+    const isVariable = key === 'value' && indent === variable.indent && !opensItem;
     if (isVariable) spans.push(...secretOfVariable(variable.name, document, start));
     const holds = contentsUnder(isVariable ? variable.name : key, value, isSecretObject);
     if (holds) block = { indent, holds };

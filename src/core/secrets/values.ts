@@ -7,9 +7,14 @@ const CONTEXT_LENGTH = 160;
 /** A quote, which is escaped where JSON stands inside JSON. */
 const QUOTE = `\\\\?["']?`;
 const GAP = '[ \\t]{0,40}';
+/** Markdown may end its bold type on either side of the colon. */
+const BOLD_COLON = '\\*\\*:|:\\*\\*(?= )';
 
 /** A name's ending, and what may join it to a value: `: `, `=`, a flag's space or a call's comma. */
-const NAMED = new RegExp(`(${ANY_ENDING})(${QUOTE}(?:${GAP}(?::=|=>|[:=,])|[ \\t])${GAP})`, 'gi');
+const NAMED = new RegExp(
+  `(${ANY_ENDING})(${QUOTE}(?:${GAP}(?:${BOLD_COLON}|:=|=>|[:=,])|[ \\t])${GAP})`,
+  'gi',
+);
 /** Kubernetes gives a variable's name and its value in two fields. Here both are on one line. */
 const VARIABLE = new RegExp(
   `\\bname${QUOTE}: ?${QUOTE}([\\w.-]{1,120})${QUOTE},?(?: |\\\\n){0,200}${QUOTE}value${QUOTE}: ?`,
