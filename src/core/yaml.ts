@@ -57,7 +57,7 @@ export async function parseYaml(
     // The parser's own message quotes the file, and so could show a password.
     const isPlaced = error instanceof YAMLException && error.mark;
     const reason = isPlaced ? `line ${error.mark.line + 1}: ${error.reason}` : messageOf(error);
-    throw invalid(`${source} is not usable YAML: ${reason}.`);
+    throw invalid(`${source} is not usable YAML: ${reason}.${pastingHint(text)}`);
   }
 }
 
@@ -70,6 +70,12 @@ export function checkYaml<T>(file: YamlFile, schema: z.ZodType<T>): T {
     return `line ${file.lineOf(at)}: ${at.join('.') || 'top level'}: ${issue.message}`;
   });
   throw invalid(`${file.source}, ${faults.join('; ')}`);
+}
+
+/** Text that was copied from a web page or a chat has faults that the parser's message does not reveal. */
+function pastingHint(text: string): string {
+  if (text.startsWith('```')) return ' Remove the lines of backticks around it.';
+  return text.includes('\u00a0') ? ' It holds no-break spaces: replace them with plain ones.' : '';
 }
 
 function checkSize(file: YamlFile): void {

@@ -105,6 +105,7 @@ const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a$
 test.each([
   ['bad syntax', 'epicsConfiguration:\n  iocs: [\n', 'line'],
   ['bad syntax, and large', `${'# padding\n'.repeat(10_000)}epicsConfiguration: [`, 'line'],
+  ['a no-break space', 'beamline:\u00a0a\nnamespace: b\n', 'no-break'],
   ['another kind of file', 'name: x', 'not an epik8s'],
   ['an alias bomb', `a0: &a0 x\n${bomb}\nsoftiocs: *a12`, 'alias'],
   ['too many values', `softiocs: [${'a,'.repeat(1_100_000)}]`, 'limit'],

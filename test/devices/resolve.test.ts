@@ -222,6 +222,12 @@ describe('probing', () => {
     expect((await get('QD7')).device.pv_names).toHaveLength(5);
   });
 
+  test.each(['QD7:NOPE', 'QD7:CURRENT_RBV2'])('%s is an unknown PV of a device that answers', async (pv) => {
+    const { devices } = await argusOn({ iocs });
+    const { pvs, primaryPv } = await devices.resolve(pv, {});
+    expect([primaryPv, pvs[0].guessed, pvs.length]).toEqual([pv, true, 6]);
+  });
+
   test('finds a device behind a gateway that answers only a later search', async () => {
     const { get } = await argusOn({ iocs: [{ ...iocs[0], ignoredSearches: 3 }] });
     expect((await get('QD7')).device.pv_names).toHaveLength(5);

@@ -172,5 +172,7 @@ export function roleOf(pvName: string, recordType?: string): PvRole {
 export function namesSignal(name: string): boolean {
   const prefix = prefixOf(name);
   const rest = name.slice(prefix.length);
-  return rest !== '' && (isSignal(rest) || (/\d\W?$/.test(prefix) && !/\d/.test(rest)));
+  // Below a numbered device, a part with a number of its own may be another device: `SR01:QF12`.
+  const mayBeDevice = /\d/.test(rest) && !isSignal(/^\W(\w{4,}?)\d+$/.exec(rest)?.[1] ?? '');
+  return rest !== '' && (isSignal(rest) || (/\d\W?$/.test(prefix) && !mayBeDevice));
 }

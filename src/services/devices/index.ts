@@ -69,6 +69,7 @@ export function createDeviceServices(needs: Needs): DeviceServices {
       resolve: (name, read) => resolver.resolve(name, read),
       resolveExactly: (name, read) => resolver.resolveExactly(name, read),
       all,
+      isLarge: () => sources.isLarge,
       onIoc: devicesOfIoc,
       iocs,
     },

@@ -47,6 +47,8 @@ export class Sources {
   readonly directories: DirectoryName[] = [];
   /** Those that timed out and have not answered since. What comes from a cache is no answer. */
   readonly silent = new Set<DirectoryName>();
+  /** Whether ChannelFinder's latest answer showed more channels than one request holds. */
+  isLarge = false;
   private readonly lookups: Cache<ChannelList>;
   private readonly whole: Cache<ChannelList>;
   private longRead?: Promise<ChannelList>;
@@ -100,8 +102,10 @@ export class Sources {
   /** Callers share one long read, but only after a short one has shown that the service answers. */
   allChannels(read: ReadOptions): Promise<ChannelList> {
     return this.whole.get('', read, async (signal) => {
+      this.isLarge = false;
       const start = await this.find({}, SMALL_DIRECTORY, { signal, fresh: read.fresh });
       if (!start.truncated) return start;
+      this.isLarge = true;
       this.longRead ??= this.find({}, MAX_CHANNELS, { signal: this.closing.signal }).finally(() => {
         this.longRead = undefined;
       });

@@ -127,6 +127,8 @@ export interface Devices {
    * directory that takes longer than `waitMs` (default: its full timeout) is a gap, and still fills the cache.
    */
   all(call: ReadOptions, selection?: DeviceSelection, waitMs?: number): Promise<DeviceList>;
+  /** True when `all` is slow because ChannelFinder has much to send, and not because it is silent. */
+  isLarge(): boolean;
   /** The devices of one IOC, without reading the whole directory. Waits as `resolve` does; never throws. */
   onIoc(iocName: string, call: ReadOptions): Promise<DeviceList>;
   /** The inventory's IOCs, stopped ones too. Undefined without an inventory; throws when it fails. */

@@ -33,14 +33,16 @@ export function historyOf(
 }
 
 export function contentOf(history: readonly Revision[], path: string): string | undefined {
-  return history.find(({ files }) => path in files)?.files[path] ?? undefined;
+  return history.find(({ files }) => Object.hasOwn(files, path))?.files[path] ?? undefined;
 }
 
 /** Those that fit the query's `path`, `since` and `until`. */
 export function commitsFor(history: readonly Revision[], query: URLSearchParams): Revision[] {
   const path = query.get('path');
   const [since, until] = [Date.parse(query.get('since') ?? ''), Date.parse(query.get('until') ?? '')];
-  return history.filter(({ files, time }) => (!path || path in files) && !(time < since) && !(time > until));
+  return history.filter(
+    ({ files, time }) => (!path || Object.hasOwn(files, path)) && !(time < since) && !(time > until),
+  );
 }
 
 /** What the newest commit of `history` changed. */
