@@ -173,7 +173,13 @@ function usualCalls(openPort: number) {
         { configuration: '/Ring/Magnets' },
         ...magnetFiles,
       ],
-      execute_procedure: [{ name: 'ramp_magnet', params: { magnet: 'QF12', current: 120 } }],
+      execute_procedure: [
+        {
+          name: 'ramp_magnet',
+          params: { magnet: 'QF12', current: 120, step: 10, interval_s: 0.05 },
+          wait_s: 2,
+        },
+      ],
       cancel_job: [{ job_id: 'no-such-job' }],
     };
   };
