@@ -76,6 +76,16 @@ test('with nothing configured, nothing reads as healthy or as zero', async () =>
   });
 });
 
+test('a large ChannelFinder that is slow to send is waited for', async () => {
+  const { argus, facility } = await startRing(
+    undefined,
+    ({ channelFinder, iocs }) => ({ channelFinder, iocs }),
+    largeMachine(2, 400),
+  );
+  facility.channelFinder.service.latencyMs = 1500;
+  expect((await argus.call('machine_summary')).devices_by_health).toMatchObject({ healthy: 800, down: 0 });
+});
+
 test('a hung ChannelFinder leaves the devices of the inventory', async () => {
   const { argus, facility } = await startRing(FAULTS.interlock);
   facility.channelFinder.service.fault = 'hang';

@@ -1,10 +1,11 @@
 // `machine_summary` and `beamline_status`: a survey, with its faults grouped by common cause.
 import type { ReadOptions } from '../../core/call.js';
 import { groupBy, unique } from '../../core/collections.js';
+import { failureOf } from '../../core/errors.js';
 import { toJson } from '../../core/json.js';
 import { counted, listed } from '../../core/text.js';
 import { DAY, SECOND } from '../../core/time.js';
-import type { DeviceList } from '../devices/types.js';
+import type { DeviceList, DeviceSelection, Devices } from '../devices/types.js';
 import type { Finding, Health, Verdict } from './findings.js';
 import type { Instruments } from './instruments.js';
 import { isRunning } from './rules/pod-state.js';
@@ -16,6 +17,7 @@ import { type Assessment, isFault } from './verdict.js';
 
 /** For each directory, so that one that hangs leaves the devices of the other. */
 const DIRECTORY_WAIT_MS = 2.5 * SECOND;
+const LARGE_DIRECTORY_LIMIT_MS = 20 * SECOND;
 const LIMIT_MS = 3 * SECOND;
 const MAX_ALARM_ENTRIES = 200;
 const MAX_GROUPS = 20;
@@ -33,11 +35,10 @@ export async function machineSummary(
 ): Promise<MachineSummary> {
   const { devices, logbook, iocs } = instruments.needs;
   const { section } = instruments.runner.fanOut(read, LIMIT_MS);
-  // Putting a large directory together takes its own time, after the answers are in.
-  const patiently = instruments.runner.fanOut(read, DIRECTORY_WAIT_MS + LIMIT_MS);
+  const patiently = instruments.runner.fanOut(read, LARGE_DIRECTORY_LIMIT_MS);
   const surveyAll = async (): Promise<[Section<DeviceList>, Survey]> => {
     const directory = await patiently.section('all devices', 'directory', () =>
-      devices.all(read, {}, DIRECTORY_WAIT_MS),
+      listDevices(devices, {}, read),
     );
     const inScope = (directory.data?.devices ?? []).filter(
       ({ ioc }) => namespace === undefined || (ioc?.namespace ?? iocs.defaultNamespace) === namespace,
@@ -61,6 +62,20 @@ export async function machineSummary(
     faults,
     ...rest,
   };
+}
+
+/** A directory that hangs is soon given up. One that is only sending a lot is waited for. */
+async function listDevices(
+  devices: Devices,
+  selection: DeviceSelection,
+  read: ReadOptions,
+): Promise<DeviceList> {
+  const list = await devices.all(read, selection, DIRECTORY_WAIT_MS).catch((error: unknown) => {
+    if (failureOf(error) === 'timeout' && devices.isLarge()) return undefined;
+    throw error;
+  });
+  const isStillSending = list?.gaps.some(({ failure }) => failure === 'timeout') && devices.isLarge();
+  return list && !isStillSending ? list : devices.all(read, selection);
 }
 
 /** An IOC is healthy when its pod is running and ready or, where pods cannot be seen, when it answers. */
@@ -99,7 +114,7 @@ export async function beamlineStatus(
     : [{ zone: beamline }, { ioc: beamline }, { glob: beamline }, { glob: `${beamline}:*` }];
   let list: DeviceList = { devices: [], gaps: [] };
   for (const selection of selections) {
-    if (list.devices.length === 0) list = await devices.all(read, selection, DIRECTORY_WAIT_MS);
+    if (list.devices.length === 0) list = await listDevices(devices, selection, read);
   }
   const found = await survey(list.devices, { namespaces: [], includesBareIocs: false }, instruments, read);
   const { verdict, ...overview } = overviewOf(found, list, {});
