@@ -7,6 +7,18 @@ export type TlsOptions = Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'reject
 
 const POOL: Readonly<{ connections: number }> = { connections: 128 };
 
+const loadAgents = lazily(async () => {
+  const [base, methods, direct, proxied] = await Promise.all([
+    import('undici/lib/dispatcher/dispatcher.js'),
+    import('undici/lib/api/index.js'),
+    import('undici/lib/dispatcher/agent.js'),
+    import('undici/lib/dispatcher/env-http-proxy-agent.js'),
+  ]);
+  // As undici's index does, which is too slow to load: see undici-parts.d.ts.
+  Object.assign(base.default.prototype, methods.default);
+  return { Agent: direct.default, EnvHttpProxyAgent: proxied.default };
+});
+
 /** The keep-alive connections that all backends share. undici loads on first use, not at start-up. */
 export class HttpConnections {
   private readonly opened: Dispatcher[] = [];
@@ -14,7 +26,7 @@ export class HttpConnections {
   constructor(private readonly proxies: Pick<Settings, 'HTTP_PROXY' | 'HTTPS_PROXY' | 'NO_PROXY'>) {}
 
   readonly shared: () => Promise<Dispatcher> = lazily(async () => {
-    const { EnvHttpProxyAgent } = await import('undici');
+    const { EnvHttpProxyAgent } = await loadAgents();
     return this.keep(
       // Empty strings stop undici from reading the process environment, which the demo must ignore.
       new EnvHttpProxyAgent({
@@ -31,7 +43,7 @@ export class HttpConnections {
   /** Direct connections for a backend that has certificates of its own. */
   withTls(tls: TlsOptions): () => Promise<Dispatcher> {
     return lazily(async () => {
-      const { Agent } = await import('undici');
+      const { Agent } = await loadAgents();
       return this.keep(new Agent({ ...POOL, connect: tls }));
     });
   }

@@ -35,9 +35,11 @@ function segment(value: string | number): string {
 }
 
 export function queryString(query: RestRequest['query'] = {}): string {
-  const pairs = Object.entries(query).flatMap(([key, values]) =>
-    [values ?? []].flat().map((value) => `${encodeURIComponent(key)}=${encodeURIComponent(value)}`),
-  );
+  const pairs: string[] = [];
+  for (const [key, given = []] of Object.entries(query)) {
+    const values = typeof given === 'object' ? given : [given];
+    for (const value of values) pairs.push(`${encodeURIComponent(key)}=${encodeURIComponent(value)}`);
+  }
   return pairs.length > 0 ? `?${pairs.join('&')}` : '';
 }
 

@@ -119,8 +119,9 @@ export class RestClient {
 
   send(request: RestRequest): Promise<RestReply> {
     const fetchWhole = (signal: AbortSignal | undefined): Promise<RestReply> =>
-      this.stream({ ...request, signal }, async (head, chunks) => ({
-        ...head,
+      this.stream({ ...request, signal }, async ({ status, headers }, chunks) => ({
+        status,
+        headers,
         body: await this.collect(chunks, request.maxBytes ?? DEFAULT_MAX_BYTES),
       }));
     if (request.permit) return fetchWhole(undefined);
