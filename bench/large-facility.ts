@@ -11,7 +11,7 @@ const COUNT = 10_000;
 const QUESTIONS = 100;
 
 export async function benchLargeFacility(): Promise<Row[]> {
-  return [...(await devices()), ...(await passages())];
+  return [...(await memory()), ...(await devices()), ...(await passages())];
 }
 
 /** A different question each time, spread over the whole facility, so that no cache of answers helps. */
@@ -20,7 +20,7 @@ async function search(what: string, ask: (number: number) => Promise<void>): Pro
   return { what: `${what}, 95th percentile`, ours: percentile(durations, 0.95), unit: 'ms', atMost: 20 };
 }
 
-async function devices(): Promise<Row[]> {
+async function memory(): Promise<Row[]> {
   await using facility = await forkFacility('machine', IOCS, COUNT / IOCS);
   await using argus = await onStdio(facility.env);
   const summarise = async () => {
@@ -28,7 +28,7 @@ async function devices(): Promise<Row[]> {
     assert.equal(devices_by_health?.healthy, COUNT, JSON.stringify(summary));
   };
   const [cold, warm] = await repeated(2, summarise);
-  const lookups = await lookUp(argus);
+  await findByWords(argus, COUNT);
   const { verdict } = await argus.call('diagnose_device', { device_name: `Q${COUNT}` });
   assert.equal(verdict.health, 'healthy');
   const { values } = await argus.call('get_pv', { pattern: 'SR:*:TEMP_RB' });
@@ -36,15 +36,20 @@ async function devices(): Promise<Row[]> {
   return [
     { what: '`machine_summary` of 10,000 devices with 100,000 PVs, cold', ours: cold, unit: 'ms' },
     { what: 'The same again', ours: warm, unit: 'ms' },
-    ...lookups,
     { what: 'Peak memory over all of that', ours: megabytesOf(argus.pid, 'VmHWM'), unit: 'MB', atMost: 400 },
   ];
 }
 
-async function lookUp(argus: StdioServer): Promise<Row[]> {
+/** From the inventory alone, because a ChannelFinder's answer would mostly time the simulator. */
+async function devices(): Promise<Row[]> {
+  await using facility = await forkFacility('inventory', IOCS, COUNT / IOCS);
+  await using argus = await onStdio(facility.env);
   return [
-    await search('A device by its name', async (number) => {
-      assert.equal((await argus.call('get_device', { device_name: `q${number}` })).device.name, `Q${number}`);
+    await search('A device by its name, spelled another way', async (number) => {
+      assert.equal(
+        (await argus.call('get_device', { device_name: `q ${number}` })).device.name,
+        `Q${number}`,
+      );
     }),
     await search('The nearest names to a wrong one', async (number) => {
       assert.match(
@@ -52,11 +57,13 @@ async function lookUp(argus: StdioServer): Promise<Row[]> {
         RegExp(`\\bQ${number}\\b`),
       );
     }),
-    await search('A device by words', async (number) => {
-      const { devices } = await argus.call('list_beamline_devices', { query: `magnet Q${number}` });
-      assert.ok(devices.some(({ name }) => name === `Q${number}`));
-    }),
+    await search('A device by words', (number) => findByWords(argus, number)),
   ];
+}
+
+async function findByWords(argus: StdioServer, number: number): Promise<void> {
+  const { devices } = await argus.call('list_beamline_devices', { query: `magnet Q${number}` });
+  assert.ok(devices.some(({ name }) => name === `Q${number}`));
 }
 
 async function passages(): Promise<Row[]> {

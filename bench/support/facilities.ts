@@ -25,6 +25,10 @@ export const FACILITIES = {
 
   machine: (iocs, devicesPerIoc) => facilityOf(largeMachine(iocs, devicesPerIoc)),
 
+  inventory: (iocs, devicesPerIoc) => ({
+    inventory: facilityOf(largeMachine(iocs, devicesPerIoc)).inventory,
+  }),
+
   wholeSite,
 
   archive: () => ({ archiver: { pvs: fastPv } }),
