@@ -1,9 +1,9 @@
 // Scenarios that look alarming, and must raise no warning.
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.js';
 import { disconnect, FAULTS, log, restartAt, syncAt } from '../../src/simulator/demo/faults.js';
-import { deliver } from '../../src/simulator/demo/magnet.js';
+import { deliver, MAX_CURRENT } from '../../src/simulator/demo/magnet.js';
 import { recordsOf, signalsOf } from '../../src/simulator/demo/model.js';
-import { change, measurement } from '../../src/simulator/demo/signals.js';
+import { change, measurement, onChange } from '../../src/simulator/demo/signals.js';
 import { moveSlit } from './faults.js';
 import type { Scenario } from './scenario.js';
 
@@ -104,6 +104,15 @@ export const BENIGN: Scenario[] = [
   }),
   benign('a PV that was never archived', { style: 'suffixed' }, ({ subject }) => {
     subject.signals.readback.archive = undefined;
+  }),
+  benign('an unsigned readback behind a polarity switch', {}, ({ subject, now }) => {
+    change(subject.signals.setpoint, now - 2 * DAY, -120);
+    const polarity = onChange('SR:QF12:POLARITY', 'bi', { value: 'NEG', choices: ['POS', 'NEG'] });
+    Object.assign(subject.signals, { polarity });
+  }),
+  benign('running at its drive limit for days', { style: 'terse' }, ({ subject, now }) => {
+    change(subject.signals.setpoint, now - 2 * DAY, MAX_CURRENT);
+    deliver(subject, now - 2 * DAY, MAX_CURRENT);
   }),
   benign("the neighbour's trouble", { ask: 'QF11' }, FAULTS.device_silent),
   benign('set to zero by hand, well after a restart', { style: 'terse' }, (stage) => {

@@ -15,9 +15,9 @@ import {
   unserve,
 } from '../../src/simulator/demo/faults.js';
 import { motorRecord } from '../../src/simulator/demo/instruments.js';
-import { deliver } from '../../src/simulator/demo/magnet.js';
+import { deliver, MAX_CURRENT } from '../../src/simulator/demo/magnet.js';
 import { signalsOf } from '../../src/simulator/demo/model.js';
-import { change, measurement } from '../../src/simulator/demo/signals.js';
+import { change, measurement, onChange } from '../../src/simulator/demo/signals.js';
 import type { Scenario } from './scenario.js';
 
 type Options = Omit<Scenario, 'title' | 'causes' | 'stage'>;
@@ -357,6 +357,40 @@ export const OTHER_SIGNATURES: Scenario[] = [
       change(pressure, stage.now - 4 * MINUTE, 4e-7, { severity: 'MINOR', status: 'HIGH' });
     },
   ),
+  fault('settings_lost_at_restart', 'an old value, after a slow boot', { style: 'dashes' }, (stage) => {
+    restartAt(stage, onsetOf(stage) - MINUTE);
+    change(stage.subject.signals.setpoint, onsetOf(stage), 80);
+    deliver(stage.subject, onsetOf(stage), 80);
+  }),
+  fault('deployment_change', 'sampled only every ten minutes', { style: 'suffixed' }, (stage) => {
+    const samples = [55, 45, 35, 25, 15].map((minutes) => ({
+      time: stage.now - minutes * MINUTE,
+      value: 120,
+    }));
+    syncAt(stage, stage.now - 9 * MINUTE);
+    restartAt(stage, stage.now - 8 * MINUTE);
+    for (const signal of Object.values(stage.subject.signals))
+      Object.assign(signal, { record: undefined, archive: undefined });
+    stage.subject.signals.readback.archive = { samples };
+  }),
+  fault('write_blocked', 'put back once, within seconds', { style: 'terse' }, ({ subject, now }) => {
+    change(subject.signals.setpoint, now - 6 * MINUTE, 130);
+    change(subject.signals.setpoint, now - 6 * MINUTE + 2 * SECOND, 120);
+  }),
+  fault('write_blocked', 'clipped to its drive limit', { style: 'dashes' }, ({ subject, now }) => {
+    change(subject.signals.setpoint, now - 4 * MINUTE, MAX_CURRENT);
+    deliver(subject, now - 4 * MINUTE, MAX_CURRENT);
+  }),
+  fault('motor_blocked', 'limit switches as PVs of their own', { ask: 'SLT01' }, ({ iocs }) => {
+    const choices = ['Clear', 'Hit'];
+    const signals = {
+      target: onChange('SR:SLT01:POS_SP', 'ao', { value: 25 }),
+      position: onChange('SR:SLT01:POS_RB', 'ai', { value: 20 }),
+      high: onChange('SR:SLT01:LIMIT_HIGH', 'bi', { value: 'Hit', choices }),
+      low: onChange('SR:SLT01:LIMIT_LOW', 'bi', { value: 'Clear', choices }),
+    };
+    iocs.find(({ devgroup }) => devgroup === 'mot').devices = [{ name: 'SLT01', signals }];
+  }),
 ];
 
 export const TWO_AT_ONCE: Scenario[] = [
@@ -365,6 +399,28 @@ export const TWO_AT_ONCE: Scenario[] = [
   both('not_following', 'limit_alarm', { style: 'dashes' }),
   both('write_blocked', 'archiver_not_recording', {}),
   both('settings_lost_at_restart', 'clock_skew', {}),
+  {
+    title: 'an alarm today, and a sync that failed days ago',
+    causes: ['limit_alarm', 'deployment_change'],
+    stage(stage) {
+      FAULTS.limit_alarm(stage);
+      const operation = { phase: 'Failed', message: 'hook failed', time: stage.now - 4 * DAY };
+      stage.ioc.deployed.application = { sync: 'OutOfSync', operation };
+    },
+  },
+  {
+    title: 'a readback that sags, long after a kill for memory',
+    causes: ['not_following', 'ioc_out_of_memory'],
+    stage(stage) {
+      const finishedAt = stage.now - 50 * MINUTE;
+      restartAt(stage, finishedAt + 10 * SECOND);
+      Object.assign(stage.ioc.deployed.pod, {
+        restarts: 1,
+        lastTermination: { reason: 'OOMKilled', exitCode: 137, finishedAt },
+      });
+      deliver(stage.subject, onsetOf(stage), 70);
+    },
+  },
   {
     title: 'a crash loop on a node that is lost',
     causes: ['node_down'],

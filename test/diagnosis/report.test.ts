@@ -45,7 +45,10 @@ test('joins every backend into one report, with the verdict first', async () => 
 
 test('ties a crash loop to the sync just before it, and says that a restart will not help', async () => {
   const { diagnose } = await startRing(FAULTS.ioc_crash_loop);
-  const { findings, timeline } = await diagnose();
+  const { verdict, findings, timeline } = await diagnose();
+  expect(verdict.summary).toBe(
+    'QF12 is down, and restarting its IOC will not help. IOC quads-arc1 keeps crashing at boot, on an error in its configuration.',
+  );
   expect(findings[0].evidence.join('\n')).toMatch(/undefined macros[\s\S]*synced to 4be7a1c93d02/);
   expect(findings[0].next_step).toMatch(/restart will not help/);
   expect(timeline.map(({ kind }) => kind)).toEqual(['sync', 'disconnect', 'restart']);
@@ -69,6 +72,18 @@ test('without EPICS, a running pod is no proof of health', async () => {
 test('a name that nothing knows or answers to is unknown, not down', async () => {
   const { diagnose } = await startRing(undefined, ({ iocs }) => ({ iocs }));
   expect((await diagnose({ device_name: 'QF99' })).verdict.health).toBe('unknown');
+});
+
+test('a device that cannot be looked up is not said to be silent for no reason', async () => {
+  const { diagnose, facility } = await startRing(undefined, ({ iocs, channelFinder }) => ({
+    iocs,
+    channelFinder,
+  }));
+  facility.channelFinder.service.fault = 'refuse';
+  expect((await diagnose()).verdict).toMatchObject({
+    health: 'unknown',
+    summary: expect.stringMatching(/directory .* could not be read/),
+  });
 });
 
 test('a PV that may not be read is unknown, not healthy', async () => {
@@ -149,6 +164,7 @@ test('device_status judges by PVs and pod alone', async () => {
   const { argus, facility } = await startRing(FAULTS.ioc_out_of_memory);
   const status = await argus.call('device_status', { device_name: 'qf12' });
   expect(status).toMatchObject({ verdict: { health: 'down' }, pod: { data: { restart_count: 7 } } });
+  expect(status.not_checked.join()).toMatch(/Only diagnose_device/);
   expect(status.findings[0].cause).toBe('ioc_out_of_memory');
   expect(status.live_pvs.data[0]).toMatchObject({ value: null, status: 'disconnected' });
   expect([facility.archiver, facility.olog].map(({ service }) => service.requestCount)).toEqual([0, 0]);

@@ -10,6 +10,7 @@ describe.concurrent('a fault', () => {
       const { report, bytes } = await play(scenario, 'documents');
       expect(faultsIn(report).slice(0, scenario.causes.length)).toEqual(scenario.causes);
       expect(report.verdict.health).not.toBe('healthy');
+      expect(report.verdict.summary.split(/(?<=\.) (?=\S)/).length).toBeLessThanOrEqual(2);
       expect(bytes).toBeLessThanOrEqual(8000);
       expect(JSON.stringify(report)).not.toMatch(/simulated-plc-password|\\u001b|\\r|undefined[^ ]|NaN/);
     },

@@ -4,7 +4,7 @@ import type { Finding } from './findings.js';
 import { digestLog } from './log-digest.js';
 import { nodeDown } from './rules/node-down.js';
 import { cannotStart, crashLoop, hardwareUnreachableAtBoot, outOfMemory } from './rules/pod-failures.js';
-import { conclude, withoutOnset } from './rules/rule.js';
+import { conclude, plainFinding } from './rules/rule.js';
 
 const CLUSTER_RULES = [nodeDown, outOfMemory, hardwareUnreachableAtBoot, cannotStart, crashLoop];
 
@@ -21,5 +21,5 @@ export interface ClusterFacts {
 /** Root cause first. Empty for a healthy pod, and for a node that is ready. */
 export function clusterFindings({ previousLog, ...facts }: ClusterFacts): Finding[] {
   const evidence = { ...facts, ioc: facts.ioc ?? facts.pod?.name, previousLog: digestLog(previousLog ?? []) };
-  return conclude(CLUSTER_RULES, evidence).map(withoutOnset);
+  return conclude(CLUSTER_RULES, evidence).map(plainFinding);
 }

@@ -62,6 +62,8 @@ export interface Evidence extends ClusterEvidence, Signals {
   askedPv?: string;
   /** Whether every configured directory answered, and there is one. */
   directoriesAnswered: boolean;
+  /** Whether a configured directory failed, so that the device's PVs may not be known. */
+  isDirectoryDown?: boolean;
   /** True when this server never writes, so that it needs no write access. */
   isReadOnly: boolean;
   /** By PV name. */

@@ -28,7 +28,7 @@ export function createDiagnosisServices(needs: Needs): DiagnosisServices {
     read: ReadOptions,
   ): Promise<Investigation> {
     const fanOut = instruments.runner.fanOut(read, limitMs);
-    const device = await within(limitMs, needs.devices.resolve(name, read));
+    const device = await within(fanOut.remainingMs(), needs.devices.resolve(name, read));
     const investigation = new Investigation(
       device === TIMED_OUT ? unresolved(name) : device,
       instruments,

@@ -59,6 +59,7 @@ export class Investigation {
       ioc: iocRefOf(device)?.name,
       askedPv: wasNamed ? device.primaryPv : undefined,
       directoriesAnswered: devices.directories.length > 0 && device.gaps.length === 0,
+      isDirectoryDown: device.gaps.length > 0,
       isReadOnly: settings.ARGUS_READ_ONLY,
       readings: [],
       absences: [],
@@ -70,6 +71,13 @@ export class Investigation {
   get findings(): DatedFinding[] {
     this.judged ??= findingsOf(this.evidence);
     return this.judged;
+  }
+
+  /** The longest list of logbook entries about the device that was read. */
+  get entries(): readonly LogbookEntry[] {
+    return this.earlierEntries.length > 0
+      ? this.earlierEntries
+      : (this.sections.logbook?.data?.entries ?? []);
   }
 
   get isTroubled(): boolean {

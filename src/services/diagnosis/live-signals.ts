@@ -4,6 +4,7 @@ import type { Device, DevicePv, PvRole } from '../devices/types.js';
 import type { Absence, Reading, Signals } from './evidence.js';
 import { type FieldValues, RecordFields } from './record-fields.js';
 import type { FanOut } from './sections.js';
+import { namesOf } from './signals.js';
 
 /** Of a device's PVs, only the first few are worth their record fields. */
 const MAX_EXPLAINED_PVS = 12;
@@ -85,10 +86,6 @@ export class LiveSignals {
 
 function explainable(pvs: readonly DevicePv[]): DevicePv[] {
   return pvs.slice(0, MAX_EXPLAINED_PVS).filter(({ role }) => role !== 'command');
-}
-
-export function namesOf(pvs: readonly { name: string }[]): string[] {
-  return pvs.map(({ name }) => name);
 }
 
 export function readDeadline(fanOut: FanOut): number {

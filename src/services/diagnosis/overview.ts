@@ -163,19 +163,13 @@ function overviewOf(
   const counts = Object.fromEntries(WORST_FIRST.map((health) => [health, byHealth.get(health)?.length ?? 0]));
   const failed = Object.entries({ ...others, ...found.sections }).filter(([, { error }]) => error);
   const unreadable = byHealth.get('unknown')?.filter(({ findings }) => !findings.some(isFault)) ?? [];
+  const unreadableNames = unreadable.map(({ evidence }) => evidence.device.name);
   const not_checked = [
     ...(list?.gaps ?? []).map(({ directory, message }) => `${directory}: ${message}`),
     ...[...groupBy(failed, ([, { error }]) => error)].map(
       ([error, alike]) => `${listed(alike.map(([name]) => name))}: ${error}`,
     ),
-    ...(unreadable.length > 0
-      ? [
-          `${listed(
-            unreadable.map(({ evidence }) => evidence.device.name),
-            5,
-          )}: No valid PV was read.`,
-        ]
-      : []),
+    ...(unreadable.length > 0 ? [`${listed(unreadableNames, 5)}: No valid PV was read.`] : []),
     LEFT_TO_DIAGNOSIS,
   ];
   return {

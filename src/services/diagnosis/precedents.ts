@@ -50,7 +50,7 @@ export interface Precedents {
 }
 
 export async function precedentsOf(root: Finding, investigation: Investigation): Promise<Precedents> {
-  const { device, instruments, fanOut, sections, earlierEntries, evidence } = investigation;
+  const { device, instruments, fanOut, sections, entries, evidence } = investigation;
   const general = WORDS[root.cause].split(' ');
   const particular = [...new Set(`${root.message} ${root.evidence[0]}`.toLowerCase().match(PARTICULARS))];
   const scoreOf = (text: string): number => {
@@ -58,7 +58,6 @@ export async function precedentsOf(root: Finding, investigation: Investigation):
     return hits && hits + 2 * countIn(text, particular);
   };
 
-  const entries = earlierEntries.length > 0 ? earlierEntries : (sections.logbook?.data?.entries ?? []);
   const entry = best(entries, ({ title, text }) => scoreOf(`${title} ${text}`));
 
   const query = [device.name, ...particular, ...general].join(' ');
@@ -96,11 +95,6 @@ function spokenEntry({ id, createdAt, title, text }: LogbookEntry, now: number):
 }
 
 function quote(text: string): string {
-  return `"${shorten(
-    text
-      .slice(0, 4 * QUOTE_LENGTH)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    QUOTE_LENGTH,
-  )}"`;
+  const oneLine = text.slice(0, 4 * QUOTE_LENGTH).replace(/\s+/g, ' ');
+  return `"${shorten(oneLine.trim(), QUOTE_LENGTH)}"`;
 }

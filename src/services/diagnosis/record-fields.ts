@@ -52,7 +52,10 @@ export class RecordFields {
       options,
     );
     const ofTypes = await this.ask(
-      [...values].map(([name, { RTYP }]) => [name, fieldsOfType(String(RTYP))]),
+      unexplored.map((pv) => [
+        pv.name,
+        fieldsOfType(values.get(pv.name)?.RTYP, pv === pvs[0] && pv.role === 'other'),
+      ]),
       options,
     );
     for (const { name } of unexplored) {
@@ -80,6 +83,8 @@ export class RecordFields {
   }
 }
 
-function fieldsOfType(type: string): string[] {
-  return BY_TYPE.flatMap(([types, fields]) => (types.test(type) ? fields : []));
+/** @param mayBeMotor for a device's main PV whose name tells nothing, on a server that gives no record type */
+function fieldsOfType(type: PvValue | undefined, mayBeMotor: boolean): string[] {
+  if (type === undefined) return mayBeMotor ? MOTOR_FIELDS : [];
+  return BY_TYPE.flatMap(([types, fields]) => (types.test(String(type)) ? fields : []));
 }

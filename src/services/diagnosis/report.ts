@@ -12,7 +12,7 @@ import type { Finding } from './findings.js';
 import type { Investigation, Sections } from './investigation.js';
 import { MAX_READ_PVS } from './leads/epics.js';
 import type { Precedents } from './precedents.js';
-import { withoutOnset } from './rules/rule.js';
+import { plainFinding } from './rules/rule.js';
 import { historyOf, livePvsOf, logOf } from './section-data.js';
 import { mapSection, type Section, skipped } from './sections.js';
 import { eventsAround } from './timeline.js';
@@ -115,11 +115,14 @@ const SECTION_ORDER = [
   'documentation',
 ] as const;
 const CUT_NOTICE = 'Log, trend and lists are abridged. detail "full" gives more.';
+const LEFT_TO_DIAGNOSIS =
+  'history, logs, deployment, duplicate servers: Only diagnose_device looks at these.';
 const NOT_ASKED = skipped('none', 'Not asked.');
 
 export function statusReport(investigation: Investigation): DeviceStatus {
   const { live_pvs, pod } = investigation.sections;
-  return commonPart(investigation, { live_pvs, pod }, FULL, []);
+  const report = commonPart(investigation, { live_pvs, pod }, FULL, []);
+  return { ...report, not_checked: [...report.not_checked, LEFT_TO_DIAGNOSIS] };
 }
 
 export function diagnosisReport(
@@ -127,8 +130,7 @@ export function diagnosisReport(
   precedents: Precedents,
   full: boolean,
 ): DeviceDiagnosis {
-  const { sections, evidence, findings, earlierEntries } = investigation;
-  const entries = earlierEntries.length > 0 ? earlierEntries : (sections.logbook?.data?.entries ?? []);
+  const { sections, evidence, findings, entries } = investigation;
   const events = eventsAround(findings[0]?.onset, evidence, entries);
 
   const inOrder = Object.fromEntries(SECTION_ORDER.map((name) => [name, sections[name] ?? NOT_ASKED]));
@@ -191,7 +193,7 @@ function commonPart(
   });
   return {
     verdict: verdictOf(evidence, findings),
-    findings: findings.slice(0, size.findings).map(withoutOnset).map(shownFinding),
+    findings: findings.slice(0, size.findings).map(plainFinding).map(shownFinding),
     not_checked: notChecked(investigation, sections).map((line) => shorten(line, size.textLength)),
     candidates: device.candidates?.length ? device.candidates : undefined,
     device: deviceOf(investigation, size),
@@ -267,11 +269,8 @@ function notChecked(
   }
   if (device.pvs.length > MAX_READ_PVS)
     blind.push(['live_pvs', `Only the ${MAX_READ_PVS} most telling PVs were read.`]);
-  return [...groupBy(blind, ([, why]) => why.replace(/\d+ ms/, ''))].map(
-    ([, alike]) =>
-      `${listed(
-        alike.map(([what]) => what),
-        3,
-      )}: ${alike[0]?.[1]}`,
-  );
+  return [...groupBy(blind, ([, why]) => why.replace(/\d+ ms/, ''))].map(([, alike]) => {
+    const subjects = alike.map(([what]) => what);
+    return `${listed(subjects, 3)}: ${alike[0]?.[1]}`;
+  });
 }

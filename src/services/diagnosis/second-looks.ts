@@ -8,11 +8,18 @@ import { HOUR, MINUTE, SECOND } from '../../core/time.js';
 import type { Epics } from '../../providers/epics/types.js';
 import type { Evidence, Reading } from './evidence.js';
 import type { Finding } from './findings.js';
-import { namesOf } from './live-signals.js';
 import { hasStoppedBeating } from './rules/hung.js';
 import { unexplainedReadbacks } from './rules/not-following.js';
 import { distinctValues } from './rules/pairs.js';
-import { ageOf, isMeasurement, isOverdue, isUpdating, isWatchable, scanPeriodMs } from './signals.js';
+import {
+  ageOf,
+  isMeasurement,
+  isOverdue,
+  isUpdating,
+  isWatchable,
+  namesOf,
+  scanPeriodMs,
+} from './signals.js';
 
 const LOOK_INTERVAL_MS = 100;
 const LONGEST_WATCH_MS = 2300;
@@ -20,7 +27,7 @@ const LONGEST_WATCH_MS = 2300;
 const USUAL_PERIOD_MS = SECOND;
 const VALUES_THAT_SHOW_A_RAMP = 4;
 /** A timestamp that is off by more than any time zone is no matter of clocks. */
-const SKEW_RANGE_MS = [MINUTE, 26 * HOUR] as const;
+const SKEW_RANGE_MS = [30 * SECOND, 26 * HOUR] as const;
 
 export interface Doubt {
   reading: Reading;

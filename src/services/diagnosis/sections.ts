@@ -7,6 +7,8 @@ import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 const SECOND_WAIT_MS = 150;
 /** A read that got less than this share of the time, because it started late, is not blamed for missing it. */
 const FAIR_SHARE = 0.25;
+/** Reads end a little early, so that the answer too is out within the limit. */
+const READING_SHARE = 0.98;
 
 export type SectionStatus = 'ok' | 'skipped' | Failure;
 
@@ -44,7 +46,7 @@ export class SectionRunner {
   private readonly missedLimits = new Map<string, number>();
 
   fanOut(read: ReadOptions, limitMs: number): FanOut {
-    const end = performance.now() + limitMs;
+    const end = performance.now() + limitMs * READING_SHARE;
     const remainingMs = (): number => Math.max(0, end - performance.now());
 
     const section: FanOut['section'] = async (name, provider, load) => {

@@ -17,6 +17,10 @@ const FEATURE =
 const BEAM_SIGNAL = /sum|intens|charge|tmit|signal|[:_-]q(?![a-z\d])/i;
 const ON = /^(?:\w+[ _])?(?:on|enabled?|run(?:ning)?|operat\w+|acquir\w+|acceso|ein)$/i;
 
+export function namesOf(pvs: readonly { name: string }[]): string[] {
+  return pvs.map(({ name }) => name);
+}
+
 export function isValid(reading: PvReading): boolean {
   return reading.severity !== 'INVALID';
 }

@@ -1,4 +1,5 @@
 // The same rules over many devices at once, on evidence that is read in bulk.
+
 import type { ReadOptions } from '../../core/call.js';
 import { groupBy } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
@@ -12,9 +13,10 @@ import type { Device } from '../devices/types.js';
 import { lookCloser } from './closer-looks.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
-import { namesOf, signalsOf, silenceOf, statusPvs } from './live-signals.js';
+import { signalsOf, silenceOf, statusPvs } from './live-signals.js';
 import { bareDevice, iocRefOf } from './needs.js';
 import type { Section } from './sections.js';
+import { namesOf } from './signals.js';
 import { type Assessment, assessmentOf } from './verdict.js';
 
 const LIMIT_MS = 3 * SECOND;

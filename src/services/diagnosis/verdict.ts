@@ -1,11 +1,28 @@
 // From evidence to findings, and from findings to one word and one sentence.
 import { counted } from '../../core/text.js';
 import type { Evidence } from './evidence.js';
-import type { Finding, Health, Verdict } from './findings.js';
+import type { Cause, Finding, Health, Verdict } from './findings.js';
 import { RULES } from './rules/index.js';
 import { isRunning } from './rules/pod-state.js';
 import { conclude, type DatedFinding } from './rules/rule.js';
 import { isValid, isWritten, readingOf, spokenReading } from './signals.js';
+
+/** Faults that look like a case for a restart, which would only interrupt the IOC's other devices. */
+const BEYOND_A_RESTART: readonly Cause[] = [
+  'node_down',
+  'ioc_out_of_memory',
+  'hardware_unreachable_at_boot',
+  'ioc_cannot_start',
+  'ioc_crash_loop',
+  'ioc_partial_boot',
+  'deployment_change',
+  'network_path',
+  'link_down',
+  'device_silent',
+  'garbled_reply',
+  'settings_lost_at_restart',
+  'clock_skew',
+];
 
 export function findingsOf(evidence: Evidence): DatedFinding[] {
   return conclude(RULES, evidence);
@@ -44,7 +61,9 @@ export function verdictOf(evidence: Evidence, findings: readonly Finding[]): Ver
     const more = others.length > 0 ? `, with ${counted(others.length + 1, 'finding')}` : '';
     const state = health === 'unknown' ? `The state of ${name} is unknown` : `${name} is ${health}`;
     const hedge = root.confidence === 'low' && health !== 'unknown' ? 'Possibly: ' : '';
-    return { health, summary: `${state}${more}. ${hedge}${withPronoun(root.message, name)}` };
+    const isRestartFutile = root.confidence !== 'low' && BEYOND_A_RESTART.includes(root.cause);
+    const caution = isRestartFutile ? ', and restarting its IOC will not help' : '';
+    return { health, summary: `${state}${more}${caution}. ${hedge}${withPronoun(root.message, name)}` };
   }
   const doubt = doubtIn(findings);
   const whyUnknown = doubt ? `. ${withPronoun(doubt, name)}` : `: ${blindSpot(evidence)}.`;

@@ -4,10 +4,9 @@ import { DAY, HOUR, MINUTE, SECOND, type TimeWindow } from '../../../core/time.j
 import type { Trend } from '../../history/types.js';
 import type { Reading } from '../evidence.js';
 import type { Investigation, Lead } from '../investigation.js';
-import { namesOf } from '../live-signals.js';
 import { runningSince } from '../rules/pod-state.js';
 import { skipped } from '../sections.js';
-import { ageOf, isKeyPv, isMeasurement, readingOf } from '../signals.js';
+import { ageOf, isKeyPv, isMeasurement, namesOf, readingOf } from '../signals.js';
 
 const MAX_SETPOINTS = 2;
 const MAX_SUSPECTS = 8;

@@ -5,11 +5,11 @@ import { configured } from '../../../core/errors.js';
 import { EPICS } from '../../../providers/epics/types.js';
 import type { Device, DevicePv } from '../../devices/types.js';
 import type { Investigation, Lead } from '../investigation.js';
-import { namesOf, readDeadline, silenceOf, statusPvs } from '../live-signals.js';
+import { readDeadline, silenceOf, statusPvs } from '../live-signals.js';
 import { isRunning } from '../rules/pod-state.js';
 import { doubtsIn } from '../second-looks.js';
 import { skipped } from '../sections.js';
-import { isOverdue, isValid } from '../signals.js';
+import { isOverdue, isValid, namesOf } from '../signals.js';
 
 export const MAX_READ_PVS = 200;
 const MAX_NEIGHBOURS = 8;

@@ -3,7 +3,7 @@ import { MINUTE } from '../../../core/time.js';
 import type { ArchivingStatus } from '../../../providers/archiver/types.js';
 import type { Trend } from '../../history/types.js';
 import type { Evidence, Reading } from '../evidence.js';
-import { ago, cadenceOf } from '../signals.js';
+import { ago, cadenceOf, primaryTrend } from '../signals.js';
 
 const FRESH_SAMPLE_MS = 2 * MINUTE;
 /** With the archiver saying that it is connected, an older sample will do. */
@@ -59,6 +59,19 @@ export function silenceOnset(evidence: Evidence): number | undefined {
     return outage?.start ?? (isRegular ? trend.last?.time : undefined) ?? [];
   });
   return ends.length > 0 ? Math.max(...ends) : undefined;
+}
+
+/**
+ * Whether the silence may have begun as late as `time`. Sparse samples date it only loosely: anywhere up to
+ * the next sample that was due. Undefined when the samples have no rhythm to go by.
+ */
+export function mayHaveBegunAt(time: number, evidence: Evidence): boolean | undefined {
+  const onset = silenceOnset(evidence);
+  if (onset === undefined) return true;
+  const trend = primaryTrend(evidence);
+  if (time < onset || trend?.gaps.some(({ end, startKnown }) => end === null && startKnown)) return false;
+  const cadence = trend && cadenceOf(trend);
+  return cadence === undefined ? undefined : time - onset < 2 * cadence;
 }
 
 export function spokenSilence(evidence: Evidence): string | undefined {

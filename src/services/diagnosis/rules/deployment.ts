@@ -3,8 +3,15 @@ import { listed, shorten } from '../../../core/text.js';
 import { DAY, MINUTE } from '../../../core/time.js';
 import { hasFailedSync } from '../events.js';
 import type { Evidence } from '../evidence.js';
-import { ago, isNeverProcessed, isValid, spokenReading } from '../signals.js';
-import { alarmOnset, earliest, silenceOnset, spokenSilence, stillReceived } from './archive-facts.js';
+import { ago, isNeverProcessed, isValid, namesOf, spokenReading } from '../signals.js';
+import {
+  alarmOnset,
+  earliest,
+  mayHaveBegunAt,
+  silenceOnset,
+  spokenSilence,
+  stillReceived,
+} from './archive-facts.js';
 import { bootErrors, iocAnswers, missingPvs } from './partial-boot.js';
 import { follows, iocName, runningSince, spokenPod, syncBefore } from './pod-state.js';
 import type { Conclusion } from './rule.js';
@@ -18,23 +25,20 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
   const gone = isSilent ? evidence.absences : missingPvs(evidence, true);
   const invalid = evidence.readings.filter((reading) => !isValid(reading) && !isNeverProcessed(reading));
   const onset = gone.length > 0 ? silenceOnset(evidence) : invalidSinceRollout(evidence);
-  const sync = syncBefore(onset ?? (gone.length > 0 ? undatedSuspect(evidence) : undefined), evidence);
+  const datedSync = syncBefore(onset, evidence);
+  const sync = datedSync ?? (gone.length > 0 ? syncBefore(suspectSync(evidence), evidence) : undefined);
   if (!sync) return undefined;
 
   const what = gone.length > 0 ? 'stopped answering' : 'went INVALID';
   return {
     cause: 'deployment_change',
     severity: 'critical',
-    confidence: onset !== undefined && gone.length > 0 && pod ? 'high' : 'medium',
+    confidence: datedSync && gone.length > 0 && pod ? 'high' : 'medium',
     scope: 'ioc',
     message: `${device.name}'s PVs ${what} when a new version of ${iocName(evidence)} was deployed.`,
     evidence: [
       sync,
-      gone.length > 0 &&
-        `No answer from ${listed(
-          gone.map(({ name }) => name),
-          3,
-        )}`,
+      gone.length > 0 && `No answer from ${listed(namesOf(gone), 3)}`,
       gone.length > 0 &&
         iocAnswers(evidence) &&
         'Other PVs of the IOC answer, so these were probably renamed or removed',
@@ -54,7 +58,7 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
       'garbled_reply',
       'archiver_not_recording',
     ],
-    onset: onset ?? application.lastSyncAt,
+    onset: datedSync ? onset : application.lastSyncAt,
   };
 }
 
@@ -65,13 +69,15 @@ function invalidSinceRollout(evidence: Evidence): number | undefined {
   return follows(onset, runningSince(evidence.pod)) ? onset : undefined;
 }
 
-function undatedSuspect(evidence: Evidence): number | undefined {
+/** The time of the last sync, if it is to be suspected of a silence that the archive cannot date exactly. */
+function suspectSync(evidence: Evidence): number | undefined {
   const { application, pod, now } = evidence;
   const syncedAt = application?.lastSyncAt;
   if (syncedAt === undefined) return undefined;
   // Records vanish from a living IOC only when it boots, however long ago that was.
   const bootedWithout = iocAnswers(evidence) && follows(runningSince(pod), syncedAt);
-  return now - syncedAt < (bootedWithout ? DAY : RECENT_SYNC_MS) ? syncedAt : undefined;
+  const isRecent = now - syncedAt < (bootedWithout ? DAY : RECENT_SYNC_MS);
+  return isRecent && (mayHaveBegunAt(syncedAt, evidence) ?? bootedWithout) ? syncedAt : undefined;
 }
 
 export function deploymentNotApplied(evidence: Evidence): Conclusion | undefined {
@@ -85,7 +91,8 @@ export function deploymentNotApplied(evidence: Evidence): Conclusion | undefined
   const failedAt = operation?.finishedAt ?? operation?.startedAt;
   // A failure of long ago does not explain a silence that began today.
   const onset = silenceOnset(evidence);
-  const isCause = isAbsent || (onset === undefined ? !stillReceived(evidence) : follows(onset, failedAt));
+  const mayBeCause = now - (failedAt ?? now) < DAY && !stillReceived(evidence);
+  const isCause = isAbsent || (onset === undefined ? mayBeCause : follows(onset, failedAt));
   return {
     cause: 'deployment_change',
     severity: 'warning',
@@ -103,6 +110,7 @@ export function deploymentNotApplied(evidence: Evidence): Conclusion | undefined
     next_step: `Fix what stops application ${name} and sync it again. A restart will not help.`,
     explains: isCause ? ['ioc_not_answering'] : [],
     onset: failedAt,
+    isBackground: !isAbsent && now - (failedAt ?? now) > RECENT_SYNC_MS,
   };
 }
 

@@ -36,11 +36,11 @@ const RECORD_CHECKS: readonly Check[] = [
       why: 'its record is in simulation mode',
     },
   ({ status }) => status === 'DISABLE' && { confidence: 'high', why: 'its record is disabled' },
-  ({ status, severity, fields }) =>
+  ({ status, severity }) =>
     status === 'LINK' &&
     severity === 'INVALID' && {
       confidence: 'medium',
-      why: `the record that it reads from is not valid, so look upstream${fields.INP ? ` at ${fields.INP}` : ''}`,
+      why: 'the record that it reads from is not valid, so look upstream',
     },
 ];
 
@@ -116,8 +116,8 @@ function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
 }
 
 /** A ramp changes too, but only noise keeps turning round. */
-function isNoisy({ points }: Trend): boolean {
-  const values = points.flatMap(({ value }) => numberOf(value) ?? []);
+function isNoisy({ before, points }: Trend): boolean {
+  const values = [before, ...points].flatMap((point) => numberOf(point?.value) ?? []);
   const directions = values.slice(1).flatMap((value, index) => Math.sign(value - (values[index] ?? 0)) || []);
   return (
     directions.filter((direction, index) => direction === -(directions[index - 1] ?? 0)).length >=

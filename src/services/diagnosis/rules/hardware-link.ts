@@ -60,7 +60,7 @@ export function hardwareLink(evidence: Evidence): Conclusion | undefined {
     severity: isKeyPv(evidence, worst.name) || affected.length > 1 ? 'critical' : 'warning',
     confidence,
     scope: isShared ? 'ioc' : 'device',
-    message: `${evidence.device.name} ${LINK_FAULTS[cause].says}${isShared ? ', like other devices on that IOC' : ''}. The IOC itself is up.`,
+    message: `${evidence.device.name} ${LINK_FAULTS[cause].says}${isShared ? ', like other devices on that IOC' : ''}, though the IOC itself is up.`,
     evidence: [
       `${spokenReading(worst)}${affected.length > 1 ? `, like ${counted(affected.length - 1, 'more PV')}` : ''}: the value is not live`,
       ...quoted(notes.filter(({ kind }) => kind === LINK_FAULTS[cause].log)),

@@ -1,4 +1,4 @@
-import { MINUTE, spokenDuration } from '../../../core/time.js';
+import { DAY, MINUTE, spokenDuration } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
 import { notesOf, quoted } from '../log-digest.js';
 import { ageOf, isOverdue, isUpdating, isWatchable, scanPeriodMs, spokenReading } from '../signals.js';
@@ -18,11 +18,11 @@ export function hung(evidence: Evidence): Conclusion | undefined {
   const overdue = readings.some(isUpdating) ? [] : readings.filter(hasStopped);
   const isStalled = isSilent || overdue.length > 0;
 
-  // An IOC that hangs stops logging, so old complaints count until a scan is seen to keep time.
-  const keepsTime =
-    !isStalled && !stuck && readings.some((pv) => scanPeriodMs(pv) !== undefined && !isOverdue(pv));
+  // An IOC that hangs stops logging, so its complaints count for longer unless a scan is seen to keep time.
+  const keepsTime = readings.some((pv) => scanPeriodMs(pv) !== undefined && !isOverdue(pv));
+  const oldestComplaint = now - (keepsTime ? RECENT_OVERLOAD_MS : DAY);
   const overload = notesOf(log, 'overloaded').filter(
-    ({ time = now }) => !keepsTime || now - time < RECENT_OVERLOAD_MS,
+    ({ time = now }) => isStalled || stuck || time > oldestComplaint,
   );
   const signs = [
     unresponsive && `The server of ${unresponsive.name} is there, but does not reply`,

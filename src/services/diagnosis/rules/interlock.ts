@@ -5,6 +5,7 @@ import {
   isValid,
   isWritten,
   labelOf,
+  namesOf,
   numberOf,
   primaryTrend,
   spokenReading,
@@ -44,13 +45,7 @@ export function interlock(evidence: Evidence): Conclusion | undefined {
   const holders = tripped.filter(({ role }) => role !== 'state_readback' && role !== 'readback');
   const shown = [...holders, ...tripped.filter((reading) => !holders.includes(reading))];
   const first = firstToMove(tripped, evidence);
-  const held =
-    holders.length > 0
-      ? `: ${listed(
-          holders.map(({ name }) => name),
-          2,
-        )} holds it`
-      : '';
+  const held = holders.length > 0 ? `: ${listed(namesOf(holders), 2)} holds it` : '';
   return {
     cause: 'interlock',
     severity: 'critical',

@@ -26,6 +26,12 @@ const FLAG_PATTERNS = new Map(
   ]),
 );
 const MOTOR_FLAG = /[.:_-](?:HLS|LLS|LVIO|SPMG|MSTA|DMOV)(?:[_-](?:RBV?|STS))?$|LIM(?:IT)?[_-]?SW/i;
+/** As a number this is a soft limit. As a two-state PV it is the switch. */
+const BARE_LIMITS: Partial<Record<Flag, RegExp>> = {
+  HLS: /:(?:HI(?:GH)?[_-]?LIM(?:IT)?|LIM(?:IT)?[_-]?HI(?:GH)?)$/i,
+  LLS: /:(?:LOW?[_-]?LIM(?:IT)?|LIM(?:IT)?[_-]?LOW?)$/i,
+};
+const POSITION = /[:_-]pos(?:ition)?(?![a-z])|:RBV$/i;
 const SPMG_STATES = ['Stop', 'Pause', 'Move', 'Go'];
 const MSTA_PROBLEMS = [
   [0x40, 'has slipped or stalled'],
@@ -38,14 +44,23 @@ const DEFAULT_DEADBAND = 0.05;
 
 export function isMotor({ device, readings }: Evidence): boolean {
   if (/^mot/i.test(device.deviceClass ?? '')) return true;
+  if (POSITION.test(device.primaryPv ?? '') && readings.some((pv) => isBareSwitch(pv, 'HLS'))) return true;
   return readings.some(
-    ({ role, name, fields }) => role === 'motor' || 'MSTA' in fields || MOTOR_FLAG.test(name),
+    ({ role, name, fields }) => role === 'motor' || 'DMOV' in fields || MOTOR_FLAG.test(name),
   );
+}
+
+function isBareSwitch({ name, index }: Reading, flag: Flag): boolean {
+  return index !== undefined && BARE_LIMITS[flag]?.test(name) === true;
+}
+
+function isFlag(pv: Reading): boolean {
+  return MOTOR_FLAG.test(pv.name) || isBareSwitch(pv, 'HLS') || isBareSwitch(pv, 'LLS');
 }
 
 function flagOf({ readings }: Evidence, flag: Flag): PvValue | undefined {
   const valid = readings.filter(isValid);
-  const own = valid.find(({ name }) => FLAG_PATTERNS.get(flag)?.test(name));
+  const own = valid.find((pv) => FLAG_PATTERNS.get(flag)?.test(pv.name) || isBareSwitch(pv, flag));
   const ofOwn = flag === 'SPMG' ? own?.value : (own?.index ?? own?.value);
   return valid.find(({ fields }) => flag in fields)?.fields[flag] ?? ofOwn;
 }
@@ -101,8 +116,7 @@ function obstacleOf(evidence: Evidence, alarmed: Reading | undefined): string | 
   if (isSet(flagOf(evidence, 'LVIO'))) return 'was asked to go beyond a soft limit';
   const bits = numberOf(flagOf(evidence, 'MSTA')) ?? 0;
   const problem = MSTA_PROBLEMS.find(([bit]) => bits & bit)?.[1];
-  const isStalled =
-    alarmed?.status === 'STATE' && alarmed.role !== 'interlock' && !MOTOR_FLAG.test(alarmed.name);
+  const isStalled = alarmed?.status === 'STATE' && alarmed.role !== 'interlock' && !isFlag(alarmed);
   return problem ?? (isStalled ? 'has stalled, or its driver reports a problem' : undefined);
 }
 

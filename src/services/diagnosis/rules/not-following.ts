@@ -149,7 +149,7 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
     evidence: [
       spoken,
       setAt !== undefined && `The setpoint last changed ${ago(setAt, now)}`,
-      readback.later && 'The readback is not moving towards it',
+      readback.later && 'Watched briefly, the readback made no steady progress towards it',
     ],
     next_step: isJustSet
       ? 'The setpoint is only seconds old: look again shortly.'

@@ -13,6 +13,9 @@ const TEMPERATURE_UNITS = /^(?:deg ?|°)?[CK]$|celsius/i;
 /** Writing these presets a counter, which then runs on. */
 const COUNTER = /count(?:er)?(?:_?(?:rbv?|sp))?$/i;
 
+/** Behind a polarity switch, one side of a pair may carry the sign and the other not. */
+const POLARITY = /[:_-]pol(?:arity)?(?![a-z])/i;
+
 const RAMP_FLAG = /ramp(?:ing)?(?:[_:-]?(?:sts|rbv?|stat\w*|active))?$|busy|movn$|moving/i;
 const RAMP_LABEL = /^(?!no|.*(?:done|end|complete)).*(?:ramp|moving|busy|cycling|degauss)/i;
 const LATEST_RAMP_SAMPLE_MS = 2 * MINUTE;
@@ -43,7 +46,9 @@ export function valuePairs(evidence: Evidence): Pair[] {
     const areComparable =
       !setpoint.units || !readback.units || setpoint.units.toLowerCase() === readback.units.toLowerCase();
     if (!isValid(setpoint) || !isValid(readback) || !areComparable || COUNTER.test(setpoint.name)) return [];
-    return { setpoint, readback, target, actual, tolerance: pair.tolerance ?? toleranceOf(target, readback) };
+    const isUnsigned = target * actual < 0 && evidence.readings.some(({ name }) => POLARITY.test(name));
+    const tolerance = pair.tolerance ?? toleranceOf(target, readback);
+    return { setpoint, readback, target: isUnsigned ? -target : target, actual, tolerance };
   });
 }
 
@@ -57,8 +62,8 @@ export function mismatches(evidence: Evidence): Mismatch[] {
   return valuePairs(evidence)
     .filter(({ target, actual, tolerance }) => Math.abs(target - actual) > tolerance)
     .map((pair) => {
-      const { setpoint, readback, target, actual } = pair;
-      const spoken = `${readback.name} reads ${spokenValue(actual, readback.units)}, and ${setpoint.name} asks for ${spokenValue(target, setpoint.units)}`;
+      const { setpoint, readback, actual } = pair;
+      const spoken = `${readback.name} reads ${spokenValue(actual, readback.units)}, and ${setpoint.name} asks for ${spokenValue(setpoint.value, setpoint.units)}`;
       return { ...pair, spoken };
     });
 }

@@ -1,7 +1,7 @@
 import { listed } from '../../../core/text.js';
 import type { Absence, Evidence, Reading } from '../evidence.js';
 import { type LogNote, mentioning, notesOf, preferringName, quoted } from '../log-digest.js';
-import { isKeyPv, isNeverProcessed, isWritten, scanPeriodMs, spokenReading } from '../signals.js';
+import { isKeyPv, isNeverProcessed, isWritten, namesOf, scanPeriodMs, spokenReading } from '../signals.js';
 import { isKnownToArchive, stillReceived } from './archive-facts.js';
 import { iocName, isRunning, runningSince, spokenPod, syncBefore } from './pod-state.js';
 import type { Conclusion } from './rule.js';
@@ -18,7 +18,7 @@ export function partialBoot(evidence: Evidence): Conclusion | undefined {
   const dead = linkTells ? [] : deadRecords(evidence, ownErrors.length > 0);
   if (missing.length === 0 && dead.length === 0) return undefined;
 
-  const names = [...missing, ...dead].map(({ name }) => name);
+  const names = namesOf([...missing, ...dead]);
   const withoutLog = dead.length > 0 ? 'medium' : 'low';
   return {
     cause: 'ioc_partial_boot',
@@ -27,11 +27,7 @@ export function partialBoot(evidence: Evidence): Conclusion | undefined {
     scope: isSilent ? 'device' : 'pv',
     message: `${iocName(evidence)} runs, but some of ${device.name}'s records did not come up.`,
     evidence: [
-      missing.length > 0 &&
-        `No answer from ${listed(
-          missing.map(({ name }) => name),
-          3,
-        )}`,
+      missing.length > 0 && `No answer from ${listed(namesOf(missing), 3)}`,
       ...dead.slice(0, 2).map(spokenReading),
       ...quoted(preferringName(errors, device.name), 'Boot log'),
       iocAnswers(evidence) && missing.length > 0 && 'Other PVs of the same IOC answer',

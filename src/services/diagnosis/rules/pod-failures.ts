@@ -22,6 +22,8 @@ import { type Conclusion, SYMPTOMS_OF_ABSENCE } from './rule.js';
 
 /** A kill that is older than this, on a pod that has run since, is history. */
 const RECENT_KILL_MS = HOUR;
+/** After this long, what goes wrong on an IOC that answers again has a cause of its own. */
+const RECOVERY_MS = 15 * MINUTE;
 const NORMAL_START_MS = 2 * MINUTE;
 const STILL_STARTING = /^(?:ContainerCreating|PodInitializing)$/;
 
@@ -47,6 +49,7 @@ export function outOfMemory(evidence: ClusterEvidence): Conclusion | undefined {
       "Raise the IOC's memory limit in its deployment, or cut its buffers and image size. A restart will not help for long.",
     explains: [...SYMPTOMS_OF_ABSENCE, 'ioc_crash_loop', 'ioc_cannot_start'],
     onset: killedAt,
+    isBackground: evidence.isSilent === false && killedAt !== undefined && now - killedAt > RECOVERY_MS,
   };
 }
 

@@ -12,13 +12,13 @@ export interface Conclusion extends Omit<Finding, 'evidence'> {
   explains?: readonly Cause[];
   /** When the trouble began. */
   onset?: number;
+  /** For trouble that happened earlier and explains nothing now. It goes after present faults of its severity. */
+  isBackground?: boolean;
 }
 
 export type Rule<Seen = Evidence> = (evidence: Seen) => Conclusion | undefined;
 
-export interface DatedFinding extends Finding {
-  onset?: number;
-}
+export type DatedFinding = Finding & Pick<Conclusion, 'onset' | 'isBackground'>;
 
 /** What follows when an IOC is not there to answer. */
 export const SYMPTOMS_OF_ABSENCE: readonly Cause[] = [
@@ -54,7 +54,7 @@ export function conclude<Seen>(rules: readonly Rule<Seen>[], evidence: Seen): Da
   return findings.sort(rootCauseFirst);
 }
 
-export function withoutOnset({ onset, ...finding }: DatedFinding): Finding {
+export function plainFinding({ onset, isBackground, ...finding }: DatedFinding): Finding {
   return finding;
 }
 
@@ -67,10 +67,11 @@ function isFirm({ severity, confidence }: Conclusion): boolean {
   return severity !== 'info' && confidence !== 'low';
 }
 
-export function rootCauseFirst(a: Omit<Finding, 'evidence'>, b: Omit<Finding, 'evidence'>): number {
+export function rootCauseFirst(a: Conclusion, b: Conclusion): number {
   return (
     FINDING_SEVERITIES.indexOf(a.severity) - FINDING_SEVERITIES.indexOf(b.severity) ||
     Number(a.confidence === 'low') - Number(b.confidence === 'low') ||
+    Number(a.isBackground ?? false) - Number(b.isBackground ?? false) ||
     CAUSES.indexOf(a.cause) - CAUSES.indexOf(b.cause)
   );
 }

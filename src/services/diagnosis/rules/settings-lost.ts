@@ -8,8 +8,10 @@ import type { Conclusion } from './rule.js';
 
 /** From just before the container's start to the end of a slow boot. */
 const BOOT_WINDOW_MS = [-15 * SECOND, 3 * MINUTE] as const;
-/** Nobody has changed a setting by hand this soon after a start. */
-const UNATTENDED_MS = 30 * SECOND;
+/** A boot takes up to a minute or so, and nobody has changed a setting by hand before it is over. */
+const UNATTENDED_MS = 90 * SECOND;
+/** The archiver's first sample after an outage. */
+const RECONNECT_MS = 30 * SECOND;
 
 export function settingsLost(evidence: Evidence): Conclusion | undefined {
   const { device, pod, log, previousLog, now } = evidence;
@@ -71,7 +73,7 @@ function lossOf(
   const sinceStart = start === undefined ? undefined : step.time - start;
   const followsOutage = trend?.gaps.some(
     ({ reason, end }) =>
-      reason === 'disconnected' && end !== null && Math.abs(step.time - end) < UNATTENDED_MS,
+      reason === 'disconnected' && end !== null && Math.abs(step.time - end) < RECONNECT_MS,
   );
   if (sinceStart === undefined)
     return followsOutage && (live === 0 || logComplains) ? { pv, step } : undefined;

@@ -103,12 +103,16 @@ export function notAnswering(evidence: Evidence): Conclusion | undefined {
   const isKnown =
     device.directories.length > 0 || absences.some(({ name }) => isKnownToArchive(evidence, name));
   const areGuesses = absences.every(({ guessed }) => guessed);
+  const subject = isAlone || !isKnown || !evidence.ioc ? device.name : iocName(evidence);
   return {
     cause: 'ioc_not_answering',
     severity: isKnown ? 'critical' : 'warning',
     confidence: isKnown ? 'medium' : 'low',
     scope: isAlone ? 'device' : 'ioc',
-    message: `${isAlone || !isKnown || !evidence.ioc ? device.name : iocName(evidence)} does not answer, and nothing that could be seen tells why.`,
+    message:
+      !isKnown && evidence.isDirectoryDown
+        ? `${subject} does not answer under that name, and the directory that lists its PVs could not be read.`
+        : `${subject} does not answer, and nothing that could be seen tells why.`,
     evidence: [
       `No answer from ${absences.length > 1 ? `any of its ${absences.length} PVs` : absences[0]?.name}`,
       areGuesses && 'No directory lists its PVs, so their names may be wrong',

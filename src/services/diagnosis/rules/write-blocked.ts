@@ -1,9 +1,10 @@
 // A write that is refused, clipped or overwritten.
 import { counted } from '../../../core/text.js';
-import { HOUR, MINUTE } from '../../../core/time.js';
+import { HOUR, MINUTE, SECOND } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
 import { mentioning, notesOf, quoted } from '../log-digest.js';
 import {
+  ageOf,
   isNeverProcessed,
   isSet,
   isValid,
@@ -14,9 +15,10 @@ import {
 } from '../signals.js';
 import type { Conclusion } from './rule.js';
 
-/** A value that is back within this time was not put back by hand. */
+/** A value that is back within this time, more than once, was not put back by hand. */
 const REVERT_MS = MINUTE;
-const FEWEST_REVERTS = 2;
+/** Nobody is this quick even once. */
+const INSTANT_REVERT_MS = 5 * SECOND;
 
 type Obstacle = Pick<Conclusion, 'message' | 'next_step'> & Partial<Conclusion>;
 type Check = (pv: Reading, evidence: Evidence) => Obstacle | false;
@@ -32,21 +34,22 @@ const CHECKS: readonly Check[] = [
   ({ name, fields }) =>
     (fields.OMSL === 'closed_loop' || fields.OMSL === 1) && {
       message: `${name} is driven by another record, which overwrites whatever is written to it.`,
-      evidence: [
-        `${name}.OMSL is closed_loop`,
-        Boolean(fields.DOL) && `It takes its value from ${fields.DOL}`,
-      ],
-      next_step: 'Set it at its source, or have the feedback switched off.',
+      evidence: [`${name}.OMSL is closed_loop`],
+      next_step: `Set it at its source, which ${name}.DOL names, or have the feedback switched off.`,
     },
-  (pv, evidence) =>
-    revertsOf(pv, evidence) >= FEWEST_REVERTS && {
-      confidence: 'medium',
-      message: `Something puts ${pv.name} back each time it is changed.`,
-      evidence: [
-        `In the last hour it returned to ${spokenValue(pv.value, pv.units)} ${counted(revertsOf(pv, evidence), 'time')}, each within a minute`,
-      ],
-      next_step: 'Find the feedback, script or restore that writes it (what_changed).',
-    },
+  (pv, evidence) => {
+    const delays = revertDelays(pv, evidence);
+    return (
+      (delays.length > 1 || delays.some((delay) => delay < INSTANT_REVERT_MS)) && {
+        confidence: 'medium',
+        message: `Something puts ${pv.name} back each time it is changed.`,
+        evidence: [
+          `In the last hour it returned to ${spokenValue(pv.value, pv.units)} ${counted(delays.length, 'time')}, within a minute of being changed`,
+        ],
+        next_step: 'Find the feedback, script or restore that writes it (what_changed).',
+      }
+    );
+  },
   ({ name }, { log }) => {
     const denials = mentioning(notesOf(log, 'write_denied'), name);
     const next_step = "Check the IOC's and the gateway's access rules for that user and host.";
@@ -102,23 +105,24 @@ export function writeBlocked(evidence: Evidence): Conclusion | undefined {
   );
 }
 
-/** Zero is a limit that healthy devices rest at. */
-function isAtDriveLimit({ value, fields: { DRVL, DRVH } }: Reading): boolean {
+/** Healthy devices rest at zero, and some run at their limit for good: only a recent write is suspect. */
+function isAtDriveLimit(pv: Reading): boolean {
+  const { value } = pv;
+  const { DRVL, DRVH } = pv.fields;
+  if ((ageOf(pv) ?? 0) > HOUR) return false;
   return (numberOf(DRVH) ?? 0) > (numberOf(DRVL) ?? 0) && value !== 0 && (value === DRVH || value === DRVL);
 }
 
-function revertsOf({ name, value }: Reading, { trends, now }: Evidence): number {
+/** For each recent change that was undone at once, how long it lasted. */
+function revertDelays({ name, value }: Reading, { trends, now }: Evidence): number[] {
   const trend = trends.get(name);
-  if (!trend || trend.binned) return 0;
+  if (!trend || trend.binned) return [];
   const path = [...(trend.before ? [trend.before] : []), ...trend.points];
-  return path.filter((sample, index) => {
+  return path.flatMap((sample, index) => {
     const [before, after] = [path[index - 1], path[index + 1]];
     const isRecentChange = sample.value !== value && now - sample.time < HOUR;
-    return (
-      isRecentChange &&
-      before?.value === value &&
-      after?.value === value &&
-      after.time - sample.time < REVERT_MS
-    );
-  }).length;
+    if (!isRecentChange || before?.value !== value || after?.value !== value) return [];
+    const delay = after.time - sample.time;
+    return delay < REVERT_MS ? delay : [];
+  });
 }
