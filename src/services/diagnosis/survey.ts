@@ -134,7 +134,7 @@ function evidenceOfIoc(members: readonly Device[], reads: BulkReads, isReadOnly:
       absences: others.flatMap(({ readings, absences }) => (readings[0] ? [] : (absences[0] ?? []))),
     };
     const signals = signalsFor(device);
-    return { ...shared, ...signals, device, neighbours, isSilent: silenceOf(signals) };
+    return { device, neighbours, isSilent: silenceOf(signals), ...shared, ...signals };
   });
 }
 
