@@ -373,6 +373,19 @@ export const OTHER_SIGNATURES: Scenario[] = [
       Object.assign(signal, { record: undefined, archive: undefined });
     stage.subject.signals.readback.archive = { samples };
   }),
+  fault(
+    'ioc_hung',
+    "the IOC's heartbeat has stopped, and no record tells its scan",
+    { without: ['kubernetes'] },
+    (stage) => {
+      stage.ioc.devices.push({
+        name: 'IOC1',
+        signals: { heartbeat: measurement('SR:IOC1:HEARTBEAT', 8812) },
+      });
+      for (const { record } of signalsOf(stage.ioc))
+        Object.assign(record, { timestamp: stage.now - 20 * MINUTE, fields: undefined });
+    },
+  ),
   fault('write_blocked', 'put back once, within seconds', { style: 'terse' }, ({ subject, now }) => {
     change(subject.signals.setpoint, now - 6 * MINUTE, 130);
     change(subject.signals.setpoint, now - 6 * MINUTE + 2 * SECOND, 120);

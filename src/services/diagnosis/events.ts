@@ -8,7 +8,7 @@ import type { PvRole } from '../devices/types.js';
 import type { AlarmChange, Gap, PvEvents, Step } from '../history/types.js';
 import type { LogbookEntry } from '../logbook/types.js';
 import type { EventKind, TimelineEvent } from './findings.js';
-import { CLOCK_TOLERANCE_MS, spokenReading, spokenValue } from './signals.js';
+import { spokenReading, spokenValue } from './signals.js';
 
 const MAX_MESSAGE_LENGTH = 160;
 
@@ -125,10 +125,4 @@ export function hasFailedSync({ operation }: Application): boolean {
 
 export function entryEvents({ id, createdAt, title }: LogbookEntry): TimelineEvent[] {
   return eventsOf('logbook', id, [[createdAt ?? undefined, 'logbook', `Logbook entry ${id}: ${title}`]]);
-}
-
-/** How far an IOC's clock is ahead, if noticeably. One look cannot tell a slow clock from a resting PV. */
-export function clockLeadMs(readings: readonly PvReading[], now: number): number | undefined {
-  const lead = readings.reduce((most, { timestamp }) => Math.max(most, (timestamp ?? 0) - now), 0);
-  return lead > CLOCK_TOLERANCE_MS ? lead : undefined;
 }

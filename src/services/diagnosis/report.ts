@@ -12,6 +12,7 @@ import type { Finding } from './findings.js';
 import type { Investigation, Sections } from './investigation.js';
 import { MAX_READ_PVS } from './leads/epics.js';
 import type { Precedents } from './precedents.js';
+import { FULL, SIZES, type Size, SMALLEST } from './report-sizes.js';
 import { plainFinding } from './rules/rule.js';
 import { historyOf, livePvsOf, logOf } from './section-data.js';
 import { mapSection, type Section, skipped } from './sections.js';
@@ -22,89 +23,6 @@ import { verdictOf } from './verdict.js';
 /** 8 KB, less what the server adds. */
 const MAX_BYTES = 7900;
 
-/** How much of each part is shown. */
-interface Size {
-  pvs: number;
-  points: number;
-  /** Undefined for the whole log. */
-  logLines?: number;
-  entries: number;
-  passages: number;
-  events: number;
-  findings: number;
-  properties: number;
-  /** Of any quoted text. */
-  textLength: number;
-}
-
-const FULL: Size = {
-  pvs: 30,
-  points: 60,
-  entries: 20,
-  passages: 3,
-  events: 40,
-  findings: 25,
-  properties: 1000,
-  textLength: 5000,
-};
-/** The first that fits is used. */
-const SIZES: readonly Size[] = [
-  {
-    pvs: 30,
-    points: 12,
-    logLines: 10,
-    entries: 5,
-    passages: 3,
-    events: 10,
-    findings: 6,
-    properties: 20,
-    textLength: 400,
-  },
-  {
-    pvs: 30,
-    points: 6,
-    logLines: 6,
-    entries: 3,
-    passages: 2,
-    events: 8,
-    findings: 5,
-    properties: 10,
-    textLength: 300,
-  },
-  {
-    pvs: 12,
-    points: 6,
-    logLines: 4,
-    entries: 2,
-    passages: 1,
-    events: 6,
-    findings: 4,
-    properties: 6,
-    textLength: 250,
-  },
-  {
-    pvs: 6,
-    points: 3,
-    logLines: 3,
-    entries: 1,
-    passages: 1,
-    events: 4,
-    findings: 3,
-    properties: 0,
-    textLength: 160,
-  },
-  {
-    pvs: 2,
-    points: 1,
-    logLines: 1,
-    entries: 1,
-    passages: 1,
-    events: 2,
-    findings: 2,
-    properties: 0,
-    textLength: 80,
-  },
-];
 const SECTION_ORDER = [
   'live_pvs',
   'history',
@@ -169,12 +87,11 @@ export function diagnosisReport(
   }
 
   if (full) return reportOf(FULL);
-  let report: DeviceDiagnosis | undefined;
   for (const size of SIZES) {
-    report = reportOf(size);
-    if (Buffer.byteLength(toJson(report)) <= MAX_BYTES) break;
+    const report = reportOf(size);
+    if (Buffer.byteLength(toJson(report)) <= MAX_BYTES) return report;
   }
-  return report ?? reportOf(FULL);
+  return reportOf(SMALLEST);
 }
 
 function commonPart(

@@ -1,7 +1,6 @@
 // Leads that EPICS answers: the device's own PVs, and then how far its trouble reaches.
 import { groupBy, unique } from '../../../core/collections.js';
 import { configured } from '../../../core/errors.js';
-
 import { EPICS } from '../../../providers/epics/types.js';
 import type { Device, DevicePv } from '../../devices/types.js';
 import type { Investigation, Lead } from '../investigation.js';
@@ -61,9 +60,11 @@ export const duplicates: Lead = {
 
 export const neighbours: Lead = {
   isDue: (investigation) => {
-    const { evidence, device } = investigation;
+    const { evidence, device, findings } = investigation;
     const isOutOfTouch = (): boolean =>
-      evidence.absences.length > 0 || evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
+      evidence.absences.length > 0 ||
+      findings.some(({ cause }) => cause === 'frozen_reading') ||
+      evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
     return (
       device.ioc !== undefined && (mayBeSilent(investigation) || (investigation.isTroubled && isOutOfTouch()))
     );

@@ -1,7 +1,15 @@
 import { DAY, MINUTE, spokenDuration } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
 import { notesOf, quoted } from '../log-digest.js';
-import { ageOf, isOverdue, isUpdating, isWatchable, scanPeriodMs, spokenReading } from '../signals.js';
+import {
+  ageOf,
+  isMeasurement,
+  isOverdue,
+  isUpdating,
+  isWatchable,
+  scanPeriodMs,
+  spokenReading,
+} from '../signals.js';
 import { silenceOnset, stillReceived } from './archive-facts.js';
 import { figuresOf, iocName, isRunning, spokenPod, warningEvents } from './pod-state.js';
 import type { Conclusion } from './rule.js';
@@ -15,7 +23,7 @@ export function hung(evidence: Evidence): Conclusion | undefined {
   const unresponsive = absences.find(({ state }) => state === 'unresponsive');
   const stuck = readings.find(({ severity, status }) => severity === 'INVALID' && status === 'SCAN');
   // If one old timestamp is seen to move, the others are old because the clock is.
-  const overdue = readings.some(isUpdating) ? [] : readings.filter(hasStopped);
+  const overdue = readings.some(isUpdating) ? [] : readings.filter((pv) => hasStopped(pv, evidence));
   const isStalled = isSilent || overdue.length > 0;
 
   // An IOC that hangs stops logging, so its complaints count for longer unless a scan is seen to keep time.
@@ -63,9 +71,13 @@ function stoppedScans({ neighbours, readings }: Evidence, overdue: readonly Read
   return other && periodic.every(isOverdue) ? [`Other devices have stopped too: ${spokenAge(other)}`] : [];
 }
 
-/** A slow scan cannot be watched for long enough to rule out a slow clock. */
-function hasStopped(reading: Reading): boolean {
-  return hasStoppedBeating(reading) || (isOverdue(reading) && isWatchable(reading));
+function hasStopped(reading: Reading, { neighbours }: Evidence): boolean {
+  if (hasStoppedBeating(reading)) return true;
+  // A slow scan cannot be watched for long enough to rule out a slow clock.
+  if (reading.fields.SCAN !== undefined) return isOverdue(reading) && isWatchable(reading);
+  // On a server that does not tell its scans, an old measurement counts when the IOC's heartbeat has stopped too.
+  const isOld = isMeasurement(reading) && (ageOf(reading) ?? 0) > SLOWEST_HEARTBEAT_MS;
+  return isOld && (neighbours?.readings.some(hasStoppedBeating) ?? false);
 }
 
 export function hasStoppedBeating(reading: Reading): boolean {

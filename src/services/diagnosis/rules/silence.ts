@@ -97,7 +97,7 @@ function silentWitnesses({ witnesses = [] }: Evidence): string[] {
 }
 
 export function notAnswering(evidence: Evidence): Conclusion | undefined {
-  const { device, absences, neighbours, witnesses = [], pod, isSilent } = evidence;
+  const { device, absences, neighbours, witnesses = [], pod, application, isSilent } = evidence;
   if (!isSilent) return undefined;
   const isAlone = Boolean(neighbours?.readings.length);
   const isKnown =
@@ -122,6 +122,9 @@ export function notAnswering(evidence: Evidence): Conclusion | undefined {
         : false,
       witnesses.some(({ answers }) => answers) && 'Other IOCs answer',
       pod === null ? 'No pod of that name exists' : spokenPod(evidence),
+      application &&
+        application.healthStatus !== 'Healthy' &&
+        `Application ${application.name} is ${application.healthStatus}`,
       spokenSilence(evidence),
     ],
     next_step: isKnown
