@@ -45,7 +45,8 @@ export const QUESTIONS = {
   argoCd: ask('find_leftover_iocs', {}),
   prometheus: ask('inspect_node', { node: 'k8s-1' }),
   olog: ask('search_logbook', { query: 'QF12' }),
-  loki: ask('search_pod_logs', { pod: 'quads-arc1-0' }),
+  // Given a pod, it would fall back on Kubernetes.
+  loki: ask('search_pod_logs', { namespace: 'ring' }),
   elasticsearch: ask('get_logs', { query: 'QF12' }),
   hub: ask('search_documentation', { query: 'water flow' }, 2 * BACKEND_MS),
   git: ask('get_config_history', {}),

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { Agent, setGlobalDispatcher } from 'undici';
 import { bundle } from '../../scripts/bundle.js';
 import { healthyRing } from '../../src/simulator/demo/beamline.js';
 import { spawnHttpArgus } from '../../test/support/http-argus.js';
@@ -20,7 +21,7 @@ const CLIENTS = 50;
 const LEAST_SECONDS = 30;
 /** For the start, and for the last calls to end. */
 const OVERTIME_MS = 150_000;
-const SHOWN_MISSES = 5;
+const SHOWN_MISSES = 10;
 
 const { values } = parseArgs({
   options: { seconds: { type: 'string', default: '600' }, seed: { type: 'string', default: '1' } },
@@ -29,6 +30,9 @@ const [seconds, seed] = [Number(values.seconds), Number(values.seed)];
 if (!(seconds >= LEAST_SECONDS) || !Number.isInteger(seed) || seed < 0) {
   throw new Error(`Give --seconds of at least ${LEAST_SECONDS}, and a whole number as --seed.`);
 }
+
+// The server would keep the clients' idle connections for 75 s, and they would be counted as its leak.
+setGlobalDispatcher(new Agent({ keepAliveMaxTimeout: 4000 }));
 
 const started: (() => Promise<unknown>)[] = [];
 try {
@@ -153,6 +157,8 @@ function report({ misses }: Night, figures: object): void {
     );
   }
   for (const requirement of requirements) {
-    for (const [, what] of missesOf(requirement).slice(-SHOWN_MISSES)) console.log(`${requirement}: ${what}`);
+    const oneOfEachKind = new Map(missesOf(requirement).map(([, what]) => [what.replace(/\d+/g, ''), what]));
+    for (const what of [...oneOfEachKind.values()].slice(-SHOWN_MISSES))
+      console.log(`${requirement}: ${what}`);
   }
 }

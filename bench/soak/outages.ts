@@ -28,7 +28,6 @@ const IS_WHOLE = {
   argoCd: ({ sources }) => sources?.argocd === 'ok',
   prometheus: ({ sources }) => sources?.cpu === 'ok',
   alarmLogger: ({ not_checked }) => not_checked?.length === 0,
-  loki: ({ source }) => source === 'loki',
 };
 
 interface Outage {
