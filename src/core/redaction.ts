@@ -7,7 +7,7 @@ import { secretsAfterNames, secretsOfVariables } from './secrets/values.js';
 export const REDACTED = '[redacted]';
 
 /** Anything shorter also occurs in ordinary names and numbers, and hiding it there would falsify them. */
-const SHORTEST_MATCHED_SECRET = 6;
+export const SHORTEST_MATCHED_SECRET = 6;
 
 /** In each pattern the first group is kept and the rest is the secret. */
 const SHAPES: readonly RegExp[] = [

@@ -5,7 +5,8 @@ import { lazily } from '../../core/waiting.js';
 
 export type TlsOptions = Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
-const POOL: Readonly<{ connections: number }> = { connections: 128 };
+/** For each backend. It is generous, or requests to one that has come back would queue behind hung ones. */
+const POOL: Readonly<{ connections: number }> = { connections: 2048 };
 
 const loadAgents = lazily(async () => {
   const [base, methods, direct, proxied] = await Promise.all([

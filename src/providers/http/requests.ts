@@ -4,6 +4,8 @@ import type { WritePermit } from '../../core/permit.js';
 
 type QueryValue = string | number | boolean;
 
+export type RequestHeaders = Record<string, string | undefined>;
+
 export interface RestRequest extends ReadOptions {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Appended to the base URL. Build it with `route` when it holds outside text. */
@@ -11,7 +13,7 @@ export interface RestRequest extends ReadOptions {
   /** An array repeats the key; undefined leaves it out. */
   query?: Record<string, QueryValue | readonly QueryValue[] | undefined>;
   /** Lower-case names. They replace the client's own. */
-  headers?: Record<string, string | undefined>;
+  headers?: RequestHeaders;
   /** Sent as JSON. */
   body?: unknown;
   /** Makes this a write: never shared, redirected or repeated. Any method but GET needs it or `onlyReads`. */

@@ -2,6 +2,7 @@
 // that name the backend and the fix.
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape as decodePercents } from 'node:querystring';
+import { Readable } from 'node:stream';
 import stableStringify from 'safe-stable-stringify';
 import type { Dispatcher } from 'undici';
 import type * as z from 'zod';
@@ -12,7 +13,8 @@ import { SharedReads } from '../../core/shared-reads.js';
 import { shorten } from '../../core/text.js';
 import { untilAborted } from '../../core/waiting.js';
 import type { HttpConnections, TlsOptions } from './connections.js';
-import { basicAuth, queryString, type RestRequest } from './requests.js';
+import { withoutCredentials } from './echoed-credentials.js';
+import { basicAuth, queryString, type RequestHeaders, type RestRequest } from './requests.js';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
@@ -29,7 +31,7 @@ const serialise = stableStringify.configure({ deterministic: false, bigint: true
 export interface RestClientOptions {
   backend: Backend;
   baseUrl: string;
-  headers?: RestRequest['headers'];
+  headers?: RequestHeaders;
   timeoutMs?: number;
   tls?: TlsOptions;
 }
@@ -71,7 +73,7 @@ export class NoReplyError extends BackendError {
 
 export class RestClient {
   private readonly base: URL;
-  private readonly headers: RestRequest['headers'];
+  private readonly headers: RequestHeaders;
   private readonly dispatcher: () => Promise<Dispatcher>;
   private readonly reads = new SharedReads<RestReply>();
 
@@ -140,6 +142,7 @@ export class RestClient {
     const dispatcher = await this.dispatcher();
     request.signal?.throwIfAborted();
     const timeoutMs = request.timeoutMs ?? this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const headers = this.headersOf(request);
     const controller = new AbortController();
     const abort = (): void => controller.abort();
     const timer = setTimeout(abort, timeoutMs);
@@ -147,12 +150,18 @@ export class RestClient {
     let response: Dispatcher.ResponseData | undefined;
     try {
       // undici notices an abort only once it has a connection.
-      response = await untilAborted(this.open(dispatcher, request, controller.signal), controller.signal);
+      response = await untilAborted(
+        this.open(dispatcher, request, headers, controller.signal),
+        controller.signal,
+      );
       const head = { status: response.statusCode, headers: response.headers };
-      if (head.status < 300 || request.expect?.includes(head.status))
-        return await consume(head, response.body);
+      if (head.status < 300) return await consume(head, response.body);
+      if (request.expect?.includes(head.status)) {
+        const body = await this.collect(response.body, request.maxBytes ?? DEFAULT_MAX_BYTES);
+        return await consume(head, Readable.from([withoutCredentials(body, headers)]));
+      }
       const body = await this.collect(response.body, MAX_ERROR_BYTES).catch(() => Buffer.alloc(0));
-      throw new StatusError(this.options.backend, { ...head, body });
+      throw new StatusError(this.options.backend, { ...head, body: withoutCredentials(body, headers) });
     } catch (error) {
       request.signal?.throwIfAborted();
       if (error instanceof ArgusError) throw error;
@@ -165,15 +174,21 @@ export class RestClient {
     }
   }
 
+  private headersOf(request: RestRequest): RequestHeaders {
+    const contentType = request.body === undefined ? undefined : 'application/json';
+    const headers: RequestHeaders = { 'content-type': contentType, ...this.headers };
+    for (const [name, value] of Object.entries(request.headers ?? {})) headers[name] = value ?? headers[name];
+    return headers;
+  }
+
   private async open(
     dispatcher: Dispatcher,
     request: RestRequest,
+    headers: RequestHeaders,
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData> {
     const { method = 'GET' } = request;
     const body = request.body === undefined ? undefined : serialise(request.body);
-    let headers: RestRequest['headers'] = { 'content-type': body && 'application/json', ...this.headers };
-    for (const [name, value] of Object.entries(request.headers ?? {})) headers[name] = value ?? headers[name];
     let url = new URL(this.urlOf(request.path, request.query));
     for (let redirects = 0; ; redirects++) {
       const path = url.pathname + url.search;
