@@ -375,15 +375,20 @@ export const OTHER_SIGNATURES: Scenario[] = [
   }),
   fault(
     'ioc_hung',
-    "the IOC's heartbeat has stopped, and no record tells its scan",
+    "the IOC's heartbeat has stopped, and its readback has no period",
     { without: ['kubernetes'] },
     (stage) => {
       stage.ioc.devices.push({
         name: 'IOC1',
         signals: { heartbeat: measurement('SR:IOC1:HEARTBEAT', 8812) },
       });
-      for (const { record } of signalsOf(stage.ioc))
-        Object.assign(record, { timestamp: stage.now - 20 * MINUTE, fields: undefined });
+      const timestamp = stage.now - 20 * MINUTE;
+      for (const { record } of signalsOf(stage.ioc)) record.timestamp = timestamp;
+      for (const { record } of Object.values(stage.subject.signals))
+        record.fields = { ...record.fields, SCAN: 'I/O Intr' };
+      const { archive } = stage.subject.signals.readback;
+      const { samples } = archive;
+      archive.samples = (time) => (time > timestamp ? undefined : samples(time));
     },
   ),
   fault('write_blocked', 'put back once, within seconds', { style: 'terse' }, ({ subject, now }) => {

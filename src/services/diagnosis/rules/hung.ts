@@ -74,8 +74,8 @@ function stoppedScans({ neighbours, readings }: Evidence, overdue: readonly Read
 function hasStopped(reading: Reading, { neighbours }: Evidence): boolean {
   if (hasStoppedBeating(reading)) return true;
   // A slow scan cannot be watched for long enough to rule out a slow clock.
-  if (reading.fields.SCAN !== undefined) return isOverdue(reading) && isWatchable(reading);
-  // On a server that does not tell its scans, an old measurement counts when the IOC's heartbeat has stopped too.
+  if (scanPeriodMs(reading) !== undefined) return isOverdue(reading) && isWatchable(reading);
+  // Without a known period, an old measurement counts when the IOC's heartbeat has stopped too.
   const isOld = isMeasurement(reading) && (ageOf(reading) ?? 0) > SLOWEST_HEARTBEAT_MS;
   return isOld && (neighbours?.readings.some(hasStoppedBeating) ?? false);
 }

@@ -134,7 +134,8 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
       finding({ severity: 'info', message, evidence: [apart[0].spoken], next_step: 'Wait for it to arrive.' })
     );
   }
-  const { setpoint, readback, spoken } = stuck;
+  const { setpoint, readback, spoken, target, actual, tolerance } = stuck;
+  const differsInSignOnly = Math.abs(target + actual) <= tolerance;
   const isJustSet = (ageOf(setpoint) ?? REACTION_TIME_MS) < REACTION_TIME_MS;
   const setAt = lastStep(evidence, setpoint);
   const leftAt = evidence.trends.get(readback.name)?.steps.findLast(({ standsOut }) => standsOut)?.time;
@@ -142,12 +143,13 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
   const isSeenOn =
     evidence.absences.length === 0 &&
     evidence.readings.some((pv) => pv.role === 'state_readback' && switchPosition(pv) === 'on');
-  const isSure = !isJustSet && isSeenOn && evidence.trends.has(readback.name);
+  const isSure = !isJustSet && !differsInSignOnly && isSeenOn && evidence.trends.has(readback.name);
   return finding({
     confidence: isSure ? 'high' : 'medium',
     message: `${device.name} is not following its setpoint.`,
     evidence: [
       spoken,
+      differsInSignOnly && 'They differ only in sign, as they may behind a polarity switch',
       setAt !== undefined && `The setpoint last changed ${ago(setAt, now)}`,
       readback.later && 'Watched briefly, the readback made no steady progress towards it',
     ],
