@@ -27,6 +27,8 @@ export async function benchLoad(): Promise<Row[]> {
     return { durations, perSecond: (durations.length * SECOND) / (performance.now() - start) };
   }
 
+  // One at a time at first, which finds each device and connects its PVs.
+  for (const [index, client] of clients.entries()) await diagnose(client, index + 1);
   await keepBusy(WARM_UP_MS);
   const pids = [server.pid, facility.pid, process.pid];
   const cpuBefore = pids.map(cpuMsOf);
