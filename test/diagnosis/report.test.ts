@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { FAULTS, log } from '../../src/simulator/demo/faults.js';
 import { measurement } from '../../src/simulator/demo/signals.js';
@@ -83,6 +84,21 @@ test('a device that cannot be looked up is not said to be silent for no reason',
   expect((await diagnose()).verdict).toMatchObject({
     health: 'unknown',
     summary: expect.stringMatching(/directory .* could not be read/),
+  });
+});
+
+test('one slow step towards the setpoint is neither a fault nor health', async () => {
+  const { diagnose, facility } = await startRing(
+    ({ subject }) => Object.assign(subject.signals.readback.record, { value: 50 }),
+    ({ iocs, channelFinder }) => ({ iocs, channelFinder }),
+  );
+  await diagnose();
+  const report = diagnose();
+  await sleep(500);
+  facility.iocs.set('SR:QF12:CURRENT_RB', 50.5);
+  expect(await report).toMatchObject({
+    verdict: { health: 'unknown' },
+    findings: [{ cause: 'not_following', severity: 'info' }],
   });
 });
 

@@ -62,12 +62,11 @@ export const neighbours: Lead = {
   isDue: (investigation) => {
     const { evidence, device, findings } = investigation;
     const isOutOfTouch = (): boolean =>
-      evidence.absences.length > 0 ||
-      findings.some(({ cause }) => cause === 'frozen_reading') ||
-      evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
-    return (
-      device.ioc !== undefined && (mayBeSilent(investigation) || (investigation.isTroubled && isOutOfTouch()))
-    );
+      evidence.absences.length > 0 || evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
+    const mayBeFrozen = findings.some(({ cause }) => cause === 'frozen_reading');
+    const mayBeShared =
+      mayBeSilent(investigation) || mayBeFrozen || (investigation.isTroubled && isOutOfTouch());
+    return device.ioc !== undefined && mayBeShared;
   },
   async follow(investigation): Promise<void> {
     const { device, instruments, fanOut } = investigation;

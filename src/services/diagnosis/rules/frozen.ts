@@ -2,6 +2,7 @@
 import { DAY, MINUTE, spokenDuration } from '../../../core/time.js';
 import type { Trend } from '../../history/types.js';
 import type { Evidence, Reading } from '../evidence.js';
+import type { FindingSeverity } from '../findings.js';
 import {
   ageOf,
   isKeyPv,
@@ -25,7 +26,7 @@ const SUSPECT_AGE_MS = [10 * MINUTE, 3 * DAY] as const;
 const FEWEST_REVERSALS = 3;
 const FEWEST_FLAT_SAMPLES = 4;
 
-type Sign = Pick<Conclusion, 'confidence' | 'onset'> & { why: string };
+type Sign = Pick<Conclusion, 'confidence' | 'onset'> & { why: string; severity?: FindingSeverity };
 type Check = (pv: Reading, evidence: Evidence) => Sign | false | undefined;
 
 /** What the record says of itself. */
@@ -75,10 +76,10 @@ export function frozenReading(evidence: Evidence): Conclusion | undefined {
   const readbacks = inputs.filter((pv) => pv.role !== 'other' || isKeyPv(evidence, pv.name));
   const [sign] = [...apply(RECORD_CHECKS, readbacks), ...apply(TIMING_CHECKS, measurements)];
   if (!sign) return undefined;
-  const { pv, why, confidence, onset } = sign;
+  const { pv, why, severity = 'warning', confidence, onset } = sign;
   return {
     cause: 'frozen_reading',
-    severity: 'warning',
+    severity,
     confidence,
     scope: 'pv',
     message: `${pv.name} ${confidence === 'low' ? 'may not be' : 'is not'} live: ${why}.`,
@@ -151,6 +152,8 @@ function isSuspiciouslyOld(pv: Reading, { device, readings, trends }: Evidence):
     pv.fields.SCAN === undefined ? wasWatched : pv.fields.SCAN === 'Passive' && lagsItsSiblings(pv, readings);
   return (
     shouldUpdate && {
+      // Its scan is not known, so it may as well be processed only on change.
+      severity: pv.fields.SCAN === undefined ? 'info' : 'warning',
       confidence: 'low',
       why: `it was last processed ${spokenDuration(age)} ago`,
       onset: pv.timestamp ?? undefined,

@@ -13,7 +13,7 @@ import {
   switchPosition,
 } from '../signals.js';
 import { isMotor, isMoving } from './motor.js';
-import { isRamping, type Mismatch, mismatches, type Pair, valuePairs } from './pairs.js';
+import { isRamping, type Mismatch, mismatches, type Pair, tookOneStepCloser, valuePairs } from './pairs.js';
 import type { Conclusion } from './rule.js';
 
 const LOCAL = /^(?:\w+[ _])?(?:local[e]?|loc|front[ _-]?panel)(?:[ _]\w+)?$/i;
@@ -133,6 +133,15 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
       apart[0] &&
       finding({ severity: 'info', message, evidence: [apart[0].spoken], next_step: 'Wait for it to arrive.' })
     );
+  }
+  if (tookOneStepCloser(stuck)) {
+    return finding({
+      severity: 'info',
+      confidence: 'low',
+      message: `${device.name} is off its setpoint, and may be ramping slowly towards it.`,
+      evidence: [stuck.spoken],
+      next_step: 'Look again in a minute, or follow it (watch_pv).',
+    });
   }
   const { setpoint, readback, spoken, target, actual, tolerance } = stuck;
   const differsInSignOnly = Math.abs(target + actual) <= tolerance;

@@ -100,6 +100,13 @@ function isSeenApproaching({ readback, target, tolerance }: Pair): boolean {
   return isSteady && gained > 0 && (remaining / gained) * (last.seenAt - first.seenAt) < LONGEST_RAMP_MS;
 }
 
+/** On a slow scan only one step is seen. If it is a fair one the right way, it may be a ramp's or the noise's. */
+export function tookOneStepCloser({ readback, target, actual, tolerance }: Pair): boolean {
+  const [, next, ...more] = distinctValues([readback, ...(readback.later ?? [])]);
+  if (!next || more.length > 0) return false;
+  return Math.abs(target - actual) - Math.abs(target - Number(next.value)) > tolerance / 20;
+}
+
 export function distinctValues(sightings: readonly Sighting[]): Sighting[] {
   return sightings.filter((sighting, index) => sighting.value !== sightings[index - 1]?.value);
 }
