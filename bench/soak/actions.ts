@@ -42,8 +42,9 @@ export const QUESTIONS = {
   alarmLogger: ask('get_alarm_history', { device_name: 'QF12' }, DIRECTORY_MS + BACKEND_MS),
   archiver: ask('get_history', { pv_name: 'SR:QF12:CURRENT_RB' }),
   kubernetes: ask('list_iocs', {}),
-  argoCd: ask('find_leftover_iocs', {}),
-  prometheus: ask('inspect_node', { node: 'k8s-1' }),
+  // These two go on when a read fails, so each of their rounds may meet another outage.
+  argoCd: ask('find_leftover_iocs', {}, 3 * BACKEND_MS),
+  prometheus: ask('inspect_node', { node: 'k8s-1' }, 2 * BACKEND_MS),
   olog: ask('search_logbook', { query: 'QF12' }),
   // Given a pod, it would fall back on Kubernetes.
   loki: ask('search_pod_logs', { namespace: 'ring' }),
