@@ -8,6 +8,11 @@ export const PATIENCE_MS = 1000;
 export const SHORT_PATIENCE_MS = 140;
 /** How much longer a read may take while its circuit is busy delivering large replies. */
 const MAX_TRANSFER_MS = 10_000;
+/** A timer that is later than this shows that the process was too busy to listen. */
+const USUAL_LATENESS_MS = 20;
+/** Bounds the extra wait of a process that stays that busy. */
+const MAX_BUSY_MS = 10_000;
+const TOO_BUSY = 'ARGUS was too busy to wait for the reply. Ask again.';
 
 export function readBatch(
   channels: readonly (Channel | PvFailure)[],
@@ -22,6 +27,8 @@ class Batch implements Reader {
   private readonly results: PvResult[];
   private readonly startedAt = performance.now();
   private progressAt = this.startedAt;
+  /** The time lost to other work, which is not a server's silence. */
+  private busyMs = 0;
   private missing: number;
   private timer: NodeJS.Timeout | undefined;
 
@@ -79,12 +86,14 @@ class Batch implements Reader {
 
   private checkIn(milliseconds: number): void {
     // Replies that arrived while the process was busy are read before anything is judged silent.
-    this.timer = setTimeout(() => setImmediate(() => this.check()), milliseconds);
+    const dueAt = performance.now() + milliseconds;
+    this.timer = setTimeout(() => setImmediate(() => this.check(dueAt)), milliseconds);
   }
 
-  private check(): void {
+  private check(dueAt: number): void {
     if (this.missing === 0) return;
     const now = performance.now();
+    this.allowFor(now - dueAt, now);
     const unanswered = this.unanswered();
     // An echo tells a frozen server from one that is only slow with this PV.
     for (const [, { link }] of unanswered) link?.circuit.test(now);
@@ -98,9 +107,22 @@ class Batch implements Reader {
       this.checkIn(Math.min(endsAt - now, SHORT_PATIENCE_MS));
       return;
     }
-    const failures = unanswered.map(([slot, channel]) => [slot, channel.failure] as const);
-    for (const [, channel] of unanswered) this.giveUp(channel, now);
+    const wasTooBusy = now < patientUntil && this.busyMs > (now - this.startedAt) / 2;
+    const failures = unanswered.map(([slot, { failure }]): [number, PvFailure] => [
+      slot,
+      wasTooBusy ? { state: 'failed', name: failure.name, message: TOO_BUSY } : failure,
+    ]);
+    for (const [, channel] of unanswered) {
+      if (wasTooBusy) channel.leave(this);
+      else this.giveUp(channel, now);
+    }
     for (const [slot, failure] of failures) this.onResult(slot, failure, now);
+  }
+
+  private allowFor(latenessMs: number, now: number): void {
+    if (latenessMs < USUAL_LATENESS_MS || this.busyMs > MAX_BUSY_MS) return;
+    this.busyMs += latenessMs;
+    this.progressAt = Math.min(now, this.progressAt + latenessMs);
   }
 
   private awaitedUntil({ link, silentSince, holdMs }: Channel): number {

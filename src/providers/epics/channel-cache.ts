@@ -22,6 +22,8 @@ export class ChannelCache implements ChannelHost {
   private readonly channels = new Map<string, Channel>();
   private readonly offers = new Set<Channel>();
   private tending: NodeJS.Timeout | undefined;
+  private tendedAt = 0;
+  private wasPutOff = false;
   private sweptAt = 0;
   private lastId = 0;
 
@@ -112,7 +114,10 @@ export class ChannelCache implements ChannelHost {
 
   private tend(): void {
     const now = performance.now();
-    for (const network of this.networks) network.tend(now);
+    // After a long turn of our own, an unanswered echo may be waiting unread, or not even have left.
+    this.wasPutOff = !this.wasPutOff && now - this.tendedAt > 2 * TEND_EVERY_MS;
+    this.tendedAt = now;
+    if (!this.wasPutOff) for (const network of this.networks) network.tend(now);
     if (now - this.sweptAt < this.limits.idleMs / 10) return;
     this.sweptAt = now;
     for (const channel of this.unused()) if (now - channel.usedAt > this.limits.idleMs) this.drop(channel);
