@@ -42,23 +42,22 @@ export function withProperties(
   { native, capacity, rights }: Shape,
   server: string,
 ): PvReading | PvDescription {
-  const reading = { ...bare };
+  // Node 20 is ten times slower to add to an object that began as a spread.
+  const reading: PvReading = Object.assign({}, bare);
   if (properties.choices && typeof bare.value === 'number') {
     reading.index = bare.value;
     reading.value = properties.choices[bare.value] || bare.value;
   }
   if (detail === 'units' && properties.units) reading.units = properties.units;
   if (detail !== 'everything') return reading;
-  return {
-    ...reading,
-    ...properties,
+  return Object.assign(reading, properties, {
     elementType: native.name,
     isArray: Array.isArray(bare.value),
     capacity,
     ...(native.name === 'string' && { maxStringBytes: STRING_BYTES - 1 }),
     server,
     writable: (rights & Access.write) !== 0,
-  };
+  });
 }
 
 /** Throws `UnfitValue` rather than let the wire format change the value. */
