@@ -2,6 +2,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, failureOf, messageOf } from '../../core/errors.js';
 import { getOrCreate } from '../../core/maps.js';
+import { collectGarbageSooner } from '../../core/memory.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import { CHANNELFINDER, type Channel, type ChannelList } from '../../providers/channelfinder/types.js';
 import { type Beamline, INVENTORY } from '../../providers/inventory/types.js';
@@ -17,6 +18,7 @@ export const BRIEF_WAIT_MS = 1000;
 /** For one that timed out and has not answered since. */
 const SECOND_WAIT_MS = 150;
 const BACKENDS = { channelfinder: CHANNELFINDER, inventory: INVENTORY };
+const MANY_CHANNELS = 50_000;
 const NO_CHANNELS: readonly Channel[] = [];
 
 /** What the directories said. */
@@ -88,6 +90,7 @@ export class Directories {
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
     const byInventory = getOrCreate(this.catalogs, channels, () => new WeakMap());
     return getOrCreate(byInventory, inventory, async () => {
+      if (channels.length > MANY_CHANNELS) await collectGarbageSooner();
       const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
       return new Catalog(devices);
     });
