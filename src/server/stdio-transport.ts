@@ -2,8 +2,8 @@
 // malformed one unanswered.
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { MAX_MESSAGE_BYTES } from './arguments.js';
 
-const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 const NEWLINE = 0x0a;
 /** Clients write a request's id before or after its parameters, so it is near one end of the line. */
 const END_BYTES = 200;

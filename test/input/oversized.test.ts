@@ -23,6 +23,7 @@ const nested = (depth: number, open = '[', close = ']') => `${open.repeat(depth)
 
 const MESSAGES = {
   'one huge text': () => callWith(`"${'x'.repeat(64 * MEGABYTE)}"`),
+  'millions of objects': () => callWith(`[${'{},'.repeat(3_000_000)}{}]`),
   'deep lists': () => callWith(nested(1_500_000)),
   'deep objects': () => callWith(nested(500_000, '{"a":', '}')),
   'deep lists outside the arguments': () => message(1000, 'tools/call', `{"name":${nested(500_000)}}`),
@@ -59,6 +60,23 @@ describe('an oversized or deeply nested message is refused, and the next is answ
       for (const framing of [{}, { 'transfer-encoding': 'chunked' }]) {
         expectRefusal(await post(server.url, { ...headers, ...framing }, build()), what);
       }
+    }
+    expect((await argus.call('get_pv', { pv_name: 'X' })).code).toBe('epics_unconfigured');
+  }, 120_000);
+
+  test('SSE, where the refusal may come on the stream', async () => {
+    const server = await spawnHttpArgus(CAPPED);
+    onTestFinished(() => server.stop());
+    const argus = await server.connect('sse');
+    onTestFinished(() => argus.close());
+    const { transport } = argus.client;
+    const deliver = transport.onmessage;
+    const onStream = [];
+    transport.onmessage = (answer) => (answer.id === 1000 ? onStream.push(answer) : deliver(answer));
+    for (const [what, build] of Object.entries(MESSAGES)) {
+      const answer = await post(transport._endpoint.href, { 'content-type': 'application/json' }, build());
+      if (answer === 'Accepted') await expect.poll(() => onStream.length, { timeout: QUICKLY_MS }).toBe(1);
+      expectRefusal(answer === 'Accepted' ? JSON.stringify(onStream.pop()) : answer, what);
     }
     expect((await argus.call('get_pv', { pv_name: 'X' })).code).toBe('epics_unconfigured');
   }, 120_000);

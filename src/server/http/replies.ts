@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-
-const MAX_BODY_BYTES = 4 * 1024 * 1024;
+import { MAX_MESSAGE_BYTES } from '../arguments.js';
 
 /** A request that is turned away before it reaches MCP. */
 export class HttpRefusal extends Error {
@@ -41,14 +40,14 @@ export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
 function readBody(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = (): void =>
-      reject(new HttpRefusal(413, `A message may have at most ${MAX_BODY_BYTES} bytes.`));
-    if (Number(request.headers['content-length']) > MAX_BODY_BYTES) return refuse();
+      reject(new HttpRefusal(413, `A message may have at most ${MAX_MESSAGE_BYTES} bytes.`));
+    if (Number(request.headers['content-length']) > MAX_MESSAGE_BYTES) return refuse();
     const chunks: Buffer[] = [];
     let length = 0;
     // The rest of an oversized body is read and dropped, so that its sender gets to see the refusal.
     request.on('data', (chunk: Buffer) => {
       length += chunk.length;
-      if (length > MAX_BODY_BYTES) refuse();
+      if (length > MAX_MESSAGE_BYTES) refuse();
       else chunks.push(chunk);
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));

@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
+import { JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
 import { SECOND } from '../../core/time.js';
 import { HttpRefusal, readJsonBody, unknownConnection } from './replies.js';
 
@@ -47,7 +48,10 @@ export class SseConnections {
       stream.response.destroy();
       throw unknownConnection();
     }
-    await stream.transport.handlePostMessage(request, response, body ?? {});
+    // The SDK's own refusal repeats the whole body.
+    if (!JSONRPCMessageSchema.safeParse(body).success)
+      throw new HttpRefusal(400, 'The body is not a JSON-RPC message.');
+    await stream.transport.handlePostMessage(request, response, body);
   }
 
   async close(): Promise<void> {
