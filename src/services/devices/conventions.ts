@@ -6,10 +6,10 @@ function setOf(words: string): ReadonlySet<string> {
 }
 
 const WRITES = setOf(
-  'sp set setpoint setpt stpt s sel cmd command demand dmd ref req des ctrl ctl target w write ao',
+  'sp set setpoint setpt stpt s sel cmd command demand dmd ref req des ctrl ctl target w write ao soll',
 );
 /** These are measured, where a plain readback may only echo the setpoint. */
-const MEASURES = setOf('mon meas measured act actual');
+const MEASURES = setOf('mon meas measured act actual ist');
 const READS = setOf(`${[...MEASURES].join(' ')} rb rbv rbk rdbk rdbck rbck readback read rd r get sts ai`);
 const QUANTITIES =
   setOf(`i cur curr current v volt voltage b field k kl p pres press pressure t temp temperature

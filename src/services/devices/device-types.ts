@@ -56,6 +56,7 @@ const COMMON_SUFFIXES = `
   :CURRENT :CURRENT:SP :CURRENT:RB :CURRENT:SET :CURRENT:READ :VOLTAGE_SP :VOLTAGE_RB :VALUE_SP :VALUE_RB
   :I :ISet :SETI :I:SP :I:RB :I_SP :I_RB :I-SP :I-RB :SP :RB :SET :READ :PRESSURE :PRESSURE_RB
   :Current :Current_RBV :Current-SP :Current-RB :Current-Mon :PwrState-Sel :PwrState-Sts :Intlk-Mon
+  :VAL :RBV :HLS :LLS :LVIO :DMOV :SPMG :MSTA
   :Acquire :Acquire_RBV :ArrayRate_RBV :ArrayCounter_RBV :DetectorState_RBV`;
 
 export class DeviceTypes {
