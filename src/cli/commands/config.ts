@@ -53,9 +53,9 @@ async function forLibreChat(flags: ConfigFlags): Promise<string> {
     settings.ARGUS_AUTH !== 'none' && (settings.ARGUS_API_KEYS.length > 0 || !isLoopback(url.hostname));
   printProgress('Add this to librechat.yaml, and run: argus --transport http');
   if (needsKey) printProgress("Set ARGUS_API_KEY in LibreChat's environment to a key from ARGUS_API_KEYS.");
-  const { stringify } = (await import('yaml')).default;
+  const { dump } = await import('js-yaml');
   const { INSTRUCTIONS } = await import('../../server/instructions.js');
-  return stringify({
+  return dump({
     mcpSettings: {
       allowedAddresses: [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`],
     },
