@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { EntryContent, OlogEntry } from './types.js';
 
-export const named = z.looseObject({ name: z.string() });
+const named = z.looseObject({ name: z.string() });
 
 export const storedEntry = z.looseObject({
   id: z.union([z.number(), z.string()]),

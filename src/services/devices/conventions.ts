@@ -49,7 +49,7 @@ export interface Signal {
 }
 
 /** The words of a signal: `PwrState-Sts`, `CURRENT_SP`, `ISet`, `SETI` and `BDES` all come apart. */
-export function wordsOf(signal: string): string[] {
+function wordsOf(signal: string): string[] {
   const spaced = signal.replace(/([a-z])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, '$1$2 ').toLowerCase();
   const joined = spaced.replace(/\bset point\b|\bread back\b|\binter lock\b/g, (words) =>
     words.replace(' ', ''),
