@@ -1,5 +1,7 @@
 // Device types say which PVs a kind of device has. The site file adds to the ones built in.
+
 import * as z from 'zod';
+import { unique } from '../../core/collections.js';
 import { globPattern } from '../../providers/channelfinder/globs.js';
 import { type Device, PV_ROLES, type PvRole } from './types.js';
 
@@ -89,7 +91,7 @@ export class DeviceTypes {
   /** Every PV name that a device at `prefix` might have, its own included. */
   guesses(prefix: string): string[] {
     const ofTypes = this.all.flatMap(({ pvs }) => pvs.map((pv) => pv.suffix));
-    return [...new Set(['', ...ofTypes, ...COMMON_SUFFIXES.trim().split(/\s+/)])].map((end) => prefix + end);
+    return unique(['', ...ofTypes, ...COMMON_SUFFIXES.trim().split(/\s+/)]).map((end) => prefix + end);
   }
 }
 

@@ -1,4 +1,5 @@
 // ChannelFinder's read side, with its silent limits and the query rules of its old versions.
+import { unique } from '../../core/collections.js';
 import { escapeRegExp } from '../../core/text.js';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, type SimulatedReply, serveHttp } from '../http-service.js';
@@ -82,7 +83,7 @@ function anyOf(globs: string, flags: string): RegExp {
 }
 
 function definitions(names: string[]): SimulatedReply {
-  return { body: [...new Set(names)].map((name) => ({ name, owner: 'cf', channels: [] })) };
+  return { body: unique(names).map((name) => ({ name, owner: 'cf', channels: [] })) };
 }
 
 function onWire({ name, owner = 'cf', properties = {}, tags = [] }: SimulatedChannel): object {

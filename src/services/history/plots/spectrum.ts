@@ -1,6 +1,8 @@
 // The amplitude spectrum of a timeline, and the lines that stand out from its noise.
+
 import FFT from 'fft.js';
 import { linearRegression, linearRegressionLine, median } from 'simple-statistics';
+import { getOrCreate } from '../../../core/maps.js';
 import { rounded } from '../../../core/numbers.js';
 import { SECOND } from '../../../core/time.js';
 import type { Xy } from './chart.js';
@@ -129,9 +131,7 @@ function amplitudesOf(values: number[]): number[] {
 }
 
 function transformOf(size: number): FFT {
-  const transform = transforms.get(size) ?? new FFT(size);
-  transforms.set(size, transform);
-  return transform;
+  return getOrCreate(transforms, size, () => new FFT(size));
 }
 
 /** The indexes of the strongest lines, strongest first. */

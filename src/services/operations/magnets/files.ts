@@ -1,8 +1,10 @@
 // Magnet files from a caller or from git, with every supply's PV prefix known.
+
 import type { ReadOptions } from '../../../core/call.js';
-import { groupBy } from '../../../core/collections.js';
+import { groupBy, unique } from '../../../core/collections.js';
 import { configured, invalid } from '../../../core/errors.js';
 import { MEGABYTE } from '../../../core/files.js';
+import { addUnder } from '../../../core/maps.js';
 import { redactText } from '../../../core/redaction.js';
 import { listed, shorten } from '../../../core/text.js';
 import type { PvValue } from '../../../providers/epics/types.js';
@@ -115,16 +117,14 @@ export class MagnetFiles {
 
   private async fromInventory(rows: MagnetRow[], read: ReadOptions): Promise<(Located | Problem)[]> {
     const { devices, gaps } = await this.needs.devices.all(read);
-    const spellings = devices.flatMap((device) =>
-      [...new Set([device.name, ...device.aliases].map((name) => name.toLowerCase()))].map((name) => ({
-        name,
-        device,
-      })),
-    );
-    const byName = groupBy(spellings, ({ name }) => name);
+    const byName = new Map<string, Device[]>();
+    for (const device of devices) {
+      const spellings = [device.name, ...device.aliases].map((name) => name.toLowerCase());
+      addUnder(byName, spellings, device);
+    }
     const unknown = gaps[0] ? `cannot be looked up (${gaps[0].message})` : 'is not in the inventory';
     return rows.map((row) => {
-      const prefixes = prefixesOf(byName.get(row.name.toLowerCase())?.map(({ device }) => device) ?? []);
+      const prefixes = prefixesOf(byName.get(row.name.toLowerCase()) ?? []);
       const [prefix, other] = prefixes;
       if (prefix && !other) return magnetOf(row, prefix);
       const fault = prefix
@@ -148,7 +148,7 @@ function magnetOf({ line, name, current, state }: MagnetRow, prefix: string): Lo
 /** Where a magnet shares its name with something else, the magnet is meant. */
 function prefixesOf(devices: Device[]): string[] {
   const magnets = devices.filter(({ deviceClass }) => deviceClass?.toLowerCase().startsWith('mag'));
-  return [...new Set((magnets.length > 0 ? magnets : devices).flatMap(({ prefix }) => prefix ?? []))];
+  return unique((magnets.length > 0 ? magnets : devices).flatMap(({ prefix }) => prefix ?? []));
 }
 
 function rowOf(magnet: FileMagnet, live: LiveValues): MagnetFileCheck['rows'][number] {

@@ -1,4 +1,5 @@
 // A magnet's power supply: its four PVs, and what their values mean.
+import { groupBy } from '../../../core/collections.js';
 import type { PvResult, PvValue } from '../../../providers/epics/types.js';
 import { holds } from '../../history/conditions.js';
 import { parsePvAddress } from '../../writes/pv-address.js';
@@ -82,9 +83,8 @@ export function trusted(pv: PvResult): PvValue {
 
 /** Operators know a supply by the end of its prefix. Those that share it keep their whole prefix. */
 export function namer(supplies: readonly Supply[]): (supply: Supply) => string {
-  const counts = new Map<string, number>();
-  for (const { prefix } of supplies) counts.set(shortName(prefix), (counts.get(shortName(prefix)) ?? 0) + 1);
-  return ({ prefix }) => (counts.get(shortName(prefix)) === 1 ? shortName(prefix) : prefix);
+  const namesakes = groupBy(supplies, ({ prefix }) => shortName(prefix));
+  return ({ prefix }) => (namesakes.get(shortName(prefix))?.length === 1 ? shortName(prefix) : prefix);
 }
 
 export function shortName(prefix: string): string {
