@@ -1,7 +1,9 @@
 // Runs a command in a pod over a WebSocket. The first byte of each message names its stream.
+
 import type { WebSocket } from 'undici';
 import { BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
+import { SECOND } from '../../core/time.js';
 import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { RestRequest } from '../http/requests.js';
 import type { KubernetesApi } from './api.js';
@@ -32,7 +34,7 @@ export async function execute(
     throw new BackendError(
       KUBERNETES,
       'timeout',
-      `The command in the pod did not end within ${request.timeoutMs / 1000} s.`,
+      `The command in the pod did not end within ${request.timeoutMs / SECOND} s.`,
     );
   }
   if (result) return result;

@@ -1,5 +1,7 @@
 // The service's JSON, in both directions. Values are EPICS "VTypes".
+
 import * as z from 'zod';
+import { SECOND } from '../../core/time.js';
 import { type ElementType, type PvValue, SEVERITIES } from '../epics/types.js';
 import type { ConfiguredPv, SavedValue, SnapshotItem, TreeNode } from './types.js';
 
@@ -107,7 +109,7 @@ function savedValueOf(vType: z.output<typeof vTypeSchema>): SavedValue | undefin
     // What remains is UNDEFINED, which the service gives a value that it could not read.
     severity: SEVERITIES.find((known) => known === severity) ?? 'INVALID',
     status: alarm?.name ?? 'NO_ALARM',
-    timestamp: time ? time.unixSec * 1000 + Math.floor((time.nanoSec ?? 0) / 1e6) : null,
+    timestamp: time ? time.unixSec * SECOND + Math.floor((time.nanoSec ?? 0) / 1e6) : null,
     units: display?.units || undefined,
   };
   if (elementType !== 'enum' || typeof value !== 'number') return saved;
@@ -158,7 +160,7 @@ function toVType(saved: SavedValue | undefined): object | undefined {
     type: { name: Array.isArray(value) ? `${name}Array` : name, version: 1 },
     value,
     alarm: { severity: isAlarm ? severity : 'NONE', status: isAlarm ? 'RECORD' : 'NONE', name: status },
-    time: { unixSec: Math.floor(time / 1000), nanoSec: Math.floor((time % 1000) * 1e6) },
+    time: { unixSec: Math.floor(time / SECOND), nanoSec: Math.floor((time % SECOND) * 1e6) },
     ...(elementType === 'enum' && { enum: { labels: saved.choices ?? [] } }),
     ...(elementType !== 'enum' && elementType !== 'string' && { display: { units: saved.units ?? '' } }),
   };

@@ -1,9 +1,11 @@
 // The reads of ChannelFinder and the inventory from which devices are made, with their caches.
+
 import { Cache } from '../../core/cache.js';
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
+import { SECOND } from '../../core/time.js';
 import { byName } from '../../providers/channelfinder/client.js';
 import { literal } from '../../providers/channelfinder/globs.js';
 import {
@@ -34,7 +36,7 @@ export interface SourceNeeds {
 
 export function channelCache(ttlSeconds: number): Cache<ChannelList> {
   const sizeOf = ({ channels }: ChannelList): number => channels.length + 10;
-  return new Cache({ ttlMs: ttlSeconds * 1000, maxSize: MAX_CACHED_CHANNELS, sizeOf });
+  return new Cache({ ttlMs: ttlSeconds * SECOND, maxSize: MAX_CACHED_CHANNELS, sizeOf });
 }
 
 /** The name, and the IOC that it would be the pod of: `<ioc>-0`, or `<ioc>-<hash>-<suffix>`. */
@@ -57,7 +59,7 @@ export class Sources {
   constructor(private readonly needs: SourceNeeds) {
     const ttlSeconds = needs.settings.CACHE_DEVICE_TTL_SECONDS;
     this.lookups = channelCache(ttlSeconds);
-    this.whole = new Cache({ ttlMs: ttlSeconds * 1000, maxSize: 1 });
+    this.whole = new Cache({ ttlMs: ttlSeconds * SECOND, maxSize: 1 });
     this.usesHub = needs.settings.INVENTORY_BACKEND === 'knowledge_hub';
     if (needs.channelFinder) this.directories.push('channelfinder');
     if (this.usesHub || needs.inventory) this.directories.push('inventory');

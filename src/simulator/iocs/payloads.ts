@@ -1,4 +1,5 @@
 // A simulated PV to and from any DBR type that a client asks for.
+import { SECOND } from '../../core/time.js';
 import type { ByteSink } from '../../providers/epics/bytes.js';
 import {
   CHOICE_BYTES,
@@ -59,7 +60,7 @@ export function writeValue(out: ByteSink, request: ValueRequest, target: Target)
   out.view.setUint16(start, Math.max(0, ALARM_STATUSES.indexOf(alarm.status)));
   out.view.setUint16(start + 2, SEVERITIES.indexOf(alarm.severity));
   if (form === Form.time && timestamp !== null) {
-    out.view.setUint32(start + 4, Math.floor(timestamp / 1000) - EPICS_EPOCH_SECONDS);
+    out.view.setUint32(start + 4, Math.floor(timestamp / SECOND) - EPICS_EPOCH_SECONDS);
     out.view.setUint32(start + 8, Math.round((timestamp % 1000) * 1e6));
   }
   if (form >= Form.graphic) writeProperties(out, start, native, target.pv, form === Form.control);

@@ -1,4 +1,5 @@
 // Answers instant queries for one metric, or for its rate, with steady values.
+import { SECOND } from '../../core/time.js';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, serveHttp } from '../http-service.js';
 import type { NodeLoad, PodLoad, PrometheusSpec } from './spec.js';
@@ -26,7 +27,7 @@ export async function startPrometheus(spec: PrometheusSpec): Promise<SimulatedPr
         ([metric, labels]) =>
           metric === wanted && equalities.every(([, key = '', value]) => labels[key] === value),
       )
-      .map(([, metric, value]) => ({ metric, value: [Date.now() / 1000, String(value)] }));
+      .map(([, metric, value]) => ({ metric, value: [Date.now() / SECOND, String(value)] }));
     return { body: { status: 'success', data: { resultType: 'vector', result } } };
   });
   return { env: { PROMETHEUS_BASE_URL: service.url }, service, state, close: service.close };

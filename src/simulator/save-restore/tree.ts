@@ -1,5 +1,7 @@
 // The simulated service's folders, configurations and snapshots, kept in its wire format.
+
 import { randomUUID } from 'node:crypto';
+import { SECOND } from '../../core/time.js';
 import { ROOT_FOLDER_ID } from '../../providers/save-restore/types.js';
 
 /** Null is a PV that did not connect. `vType` is stored as it is. */
@@ -141,7 +143,7 @@ function vTypeOf(spec: ValueSpec, isInvalid: boolean): object | undefined {
     alarm: isInvalid
       ? { severity: 'INVALID', status: 'DRIVER', name: 'UDF' }
       : { severity: 'NONE', status: 'NONE', name: 'NO_ALARM' },
-    time: { unixSec: Math.floor(Date.now() / 1000), nanoSec: 0 },
+    time: { unixSec: Math.floor(Date.now() / SECOND), nanoSec: 0 },
     ...extra,
   });
   const numeric = { display: { units: '' } };
