@@ -1,6 +1,8 @@
 // An Application, from its wire format to our type. Only named fields are kept: Helm values hold secrets.
+
 import * as z from 'zod';
-import { flag, instant, labels, listOf, maybe, message, part, text } from '../kubernetes/wire-parts.js';
+import { flag, instant, labels, listOf, message, part, text } from '../kubernetes/wire-parts.js';
+import { maybe } from '../nullable.js';
 import type { Application, Sync } from './types.js';
 
 const source = z.object({

@@ -1,13 +1,11 @@
 // The pieces that all Kubernetes objects are made of, Argo CD's too. Empty fields may be absent or null.
+
 import * as z from 'zod';
 import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
+import { maybe } from '../nullable.js';
 
 const MAX_MESSAGE_LENGTH = 1000;
-
-export function maybe<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
-  return schema.nullish().transform((value) => value ?? undefined);
-}
 
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z

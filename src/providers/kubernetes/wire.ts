@@ -1,5 +1,7 @@
 // Kubernetes objects, from their wire format to our types.
+
 import * as z from 'zod';
+import { maybe } from '../nullable.js';
 import type {
   ClusterEvent,
   ClusterNode,
@@ -10,7 +12,7 @@ import type {
   PodNetwork,
   Workload,
 } from './types.js';
-import { count, flag, instant, labels, listOf, maybe, message, part, text } from './wire-parts.js';
+import { count, flag, instant, labels, listOf, message, part, text } from './wire-parts.js';
 
 const metadata = z
   .object({

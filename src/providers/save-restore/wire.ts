@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { SECOND } from '../../core/time.js';
 import { type ElementType, type PvValue, SEVERITIES } from '../epics/types.js';
+import { maybe } from '../nullable.js';
 import type { ConfiguredPv, SavedValue, SnapshotItem, TreeNode } from './types.js';
 
 const VTYPE_NAMES: Partial<Record<ElementType, string>> = {
@@ -21,13 +22,9 @@ const VTYPE_NAMES: Partial<Record<ElementType, string>> = {
 };
 const ELEMENT_TYPES = new Map(Object.entries(VTYPE_NAMES).map(([type, name]) => [name, type as ElementType]));
 
-function optional<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
-  return schema.nullish().transform((value) => value ?? undefined);
-}
-
-const text = optional(z.string());
+const text = maybe(z.string());
 // Old versions may send dates as ISO text.
-const instant = optional(
+const instant = maybe(
   z.union([z.number(), z.string()]).transform((time) => new Date(time).getTime() || undefined),
 );
 
@@ -40,7 +37,7 @@ export const nodeSchema = z
     userName: text,
     created: instant,
     lastModified: instant,
-    tags: optional(z.array(z.object({ name: z.string() }))),
+    tags: maybe(z.array(z.object({ name: z.string() }))),
   })
   .transform(
     ({ uniqueId, nodeType, userName, tags = [], ...rest }): TreeNode => ({
@@ -56,8 +53,8 @@ const configPvSchema = z
   .object({
     pvName: z.string(),
     readbackPvName: text,
-    readOnly: optional(z.boolean()),
-    comparison: optional(z.object({ comparisonMode: text, tolerance: optional(z.number()) })),
+    readOnly: maybe(z.boolean()),
+    comparison: maybe(z.object({ comparisonMode: text, tolerance: maybe(z.number()) })),
   })
   .transform(
     ({ pvName, readbackPvName, readOnly = false, comparison }): ConfiguredPv => ({
@@ -74,12 +71,12 @@ const configPvSchema = z
 const vTypeSchema = z.object({
   type: z.object({ name: z.string() }),
   value: z.unknown().optional(),
-  alarm: optional(z.object({ severity: text, name: text })),
-  time: optional(z.object({ unixSec: z.number(), nanoSec: optional(z.number()) })),
-  display: optional(z.object({ units: text })),
-  enum: optional(z.object({ labels: z.array(z.string()) })),
+  alarm: maybe(z.object({ severity: text, name: text })),
+  time: maybe(z.object({ unixSec: z.number(), nanoSec: maybe(z.number()) })),
+  display: maybe(z.object({ units: text })),
+  enum: maybe(z.object({ labels: z.array(z.string()) })),
 });
-const savedValueSchema = optional(vTypeSchema.transform(savedValueOf));
+const savedValueSchema = maybe(vTypeSchema.transform(savedValueOf));
 
 export const itemsSchema = z.array(
   z
@@ -92,7 +89,7 @@ export const itemsSchema = z.array(
 export const replySchemas = {
   nodes: z.array(nodeSchema),
   search: z.object({ hitCount: z.number(), nodes: z.array(nodeSchema) }),
-  configuration: z.object({ pvList: optional(z.array(configPvSchema)) }),
+  configuration: z.object({ pvList: maybe(z.array(configPvSchema)) }),
   snapshot: z.object({ snapshotItems: itemsSchema }),
   newConfiguration: z.object({ configurationNode: nodeSchema }).transform((made) => made.configurationNode),
   newSnapshot: z.object({ snapshotNode: nodeSchema }).transform((made) => made.snapshotNode),
