@@ -1,9 +1,8 @@
 // A beamline inventory in a temporary folder.
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import type { SimulatedBackend } from '../backend.js';
+import { temporaryFolder } from '../temporary-folder.js';
 
 /** An IOC as an epik8s file writes it: `name`, `iocprefix`, `devgroup`, `zones`, `devices`, `disable`. */
 type Epik8sIoc = Record<string, unknown>;
@@ -30,20 +29,19 @@ export interface SimulatedInventory extends SimulatedBackend {
 }
 
 export async function startInventory(first: InventorySpec): Promise<SimulatedInventory> {
-  const folder = await mkdtemp(join(tmpdir(), 'argus-inventory-'));
+  const folder = await temporaryFolder('argus-inventory-');
 
   async function write(spec: InventorySpec): Promise<void> {
     for (const [name, content] of filesOf(spec)) {
-      await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFile(join(folder, name), dump(content, { noRefs: true }));
+      await folder.write(name, dump(content, { noRefs: true }));
     }
   }
 
   await write(first);
   return {
-    env: { ARGUS_INVENTORY_PATH: join(folder, 'services' in first ? 'services' : 'values.yaml') },
+    env: { ARGUS_INVENTORY_PATH: join(folder.path, 'services' in first ? 'services' : 'values.yaml') },
     write,
-    close: () => rm(folder, { recursive: true, force: true }),
+    close: folder.remove,
   };
 }
 
