@@ -1,5 +1,4 @@
 // An Application, from its wire format to our type. Only named fields are kept: Helm values hold secrets.
-
 import * as z from 'zod';
 import { flag, instant, labels, listOf, message, part, text } from '../kubernetes/wire-parts.js';
 import { maybe } from '../nullable.js';

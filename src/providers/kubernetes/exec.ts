@@ -1,5 +1,4 @@
 // Runs a command in a pod over a WebSocket. The first byte of each message names its stream.
-
 import type { WebSocket } from 'undici';
 import { BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';

@@ -1,5 +1,4 @@
 // The pieces that all Kubernetes objects are made of, Argo CD's too. Empty fields may be absent or null.
-
 import * as z from 'zod';
 import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';

@@ -1,5 +1,4 @@
 // Kubernetes objects, from their wire format to our types.
-
 import * as z from 'zod';
 import { maybe } from '../nullable.js';
 import type {

@@ -1,5 +1,4 @@
 // The service's JSON, in both directions. Values are EPICS "VTypes".
-
 import * as z from 'zod';
 import { SECOND } from '../../core/time.js';
 import { type ElementType, type PvValue, SEVERITIES } from '../epics/types.js';

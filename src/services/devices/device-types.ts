@@ -1,5 +1,4 @@
 // Device types say which PVs a kind of device has. The site file adds to the ones built in.
-
 import * as z from 'zod';
 import { unique } from '../../core/collections.js';
 import { globPattern } from '../../providers/channelfinder/globs.js';

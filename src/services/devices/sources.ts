@@ -1,5 +1,4 @@
 // The reads of ChannelFinder and the inventory from which devices are made, with their caches.
-
 import { Cache } from '../../core/cache.js';
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';

@@ -1,5 +1,4 @@
 // The simulated service's folders, configurations and snapshots, kept in its wire format.
-
 import { randomUUID } from 'node:crypto';
 import { SECOND } from '../../core/time.js';
 import { ROOT_FOLDER_ID } from '../../providers/save-restore/types.js';

@@ -1,5 +1,4 @@
 // The amplitude spectrum of a timeline, and the lines that stand out from its noise.
-
 import FFT from 'fft.js';
 import { linearRegression, linearRegressionLine, median } from 'simple-statistics';
 import { getOrCreate } from '../../../core/maps.js';

@@ -1,5 +1,4 @@
 // Magnet files from a caller or from git, with every supply's PV prefix known.
-
 import type { ReadOptions } from '../../../core/call.js';
 import { groupBy, unique } from '../../../core/collections.js';
 import { configured, invalid } from '../../../core/errors.js';
