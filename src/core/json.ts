@@ -7,5 +7,13 @@ function exactly(_key: string, value: unknown): unknown {
 
 /** Compact JSON that loses nothing: NaN, the infinities and integers beyond 2^53 become strings. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(value, exactly);
+  return JSON.stringify(value, isPlain(value) ? undefined : exactly);
+}
+
+/** Looking first is several times faster than a replacer, which few values need. */
+function isPlain(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  if (Array.isArray(value)) return value.every(isPlain);
+  return !ArrayBuffer.isView(value) && !('toJSON' in value) && Object.values(value).every(isPlain);
 }

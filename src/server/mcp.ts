@@ -3,8 +3,13 @@ import { setMaxListeners } from 'node:events';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
-  CallToolRequestSchema,
+  type CallToolRequestParams,
+  CallToolRequestParamsSchema,
+  type CallToolResult,
+  ErrorCode,
+  type JSONRPCRequest,
   ListToolsRequestSchema,
+  McpError,
   type ServerNotification,
   type ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
@@ -63,7 +68,9 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
     return { tools: runtime.catalog.list((tool) => consentOf(tool, extra, identity) === 'two_step') };
   });
 
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
+  // As the fallback, because a registered handler has each request checked twice more, and its result too.
+  server.fallbackRequestHandler = async (request, extra): Promise<CallToolResult> => {
+    const params = toolCallIn(request);
     const identity = identityOf(extra);
     const running = callTool(runtime, {
       name: params.name,
@@ -77,11 +84,18 @@ export function createMcpServer(runtime: Runtime, connection: Connection): Serve
     logCall(runtime, finished, identity, extra);
     connection.onCall?.(finished);
     return reply;
-  });
+  };
 
   offerPrompts(server);
   offerStatus(server, runtime);
   return server;
+}
+
+function toolCallIn({ method, params }: JSONRPCRequest): CallToolRequestParams {
+  if (method !== 'tools/call') throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
+  const parsed = CallToolRequestParamsSchema.safeParse(params);
+  if (parsed.success) return parsed.data;
+  throw new McpError(ErrorCode.InvalidParams, 'A tool call needs a name, and its arguments as an object.');
 }
 
 function callOf({ secrets }: Runtime, { caller, userToken }: Identity, extra: Extra): Call {
@@ -93,6 +107,7 @@ function callOf({ secrets }: Runtime, { caller, userToken }: Identity, extra: Ex
     caller,
     userToken,
     signal: extra.signal,
+    isAwaited: () => !extra.signal.aborted,
     progress(text): void {
       if (progressToken === undefined) return;
       const message = JSON.parse(hideSecrets(JSON.stringify(text), secrets));

@@ -30,13 +30,14 @@ export const getPv = readTool({
     'For what is wrong with a device, use diagnose_device.',
   input: {
     pv_name: pvName.optional(),
-    pv_names: z.array(name).min(1).max(MAX_NAMES).optional(),
+    // Not `name`: in a long list, one that is unfit fails alone.
+    pv_names: z.array(z.string()).min(1).max(MAX_NAMES).optional(),
     pattern: name
       .optional()
       .describe(`* within one ":" level, ** across, ?, {a,b}; ${MAX_MATCHES} matches at most`),
     metadata: z.boolean().optional().describe('With pv_name: add limits, states and write access'),
     as_text: z.boolean().optional().describe('Read a byte array or long string as text'),
-    max_elements: integer(1, 10_000_000).optional().describe('With pv_name: array elements to return'),
+    max_elements: integer(1, 5_000_000).optional().describe('With pv_name: array elements to return'),
   },
   wantsVolume: (args) => Boolean(args.pv_names ?? args.max_elements ?? args.as_text),
   whenCut: 'Narrow the pattern, list the PVs in pv_names, or set max_elements or as_text.',
@@ -45,7 +46,8 @@ export const getPv = readTool({
     if (given.length !== 1) throw invalid('Give exactly one of pv_name, pv_names and pattern.');
     const options = { signal: call.signal, asText: how.as_text };
     if (pattern) return readMatching(pattern, services, call);
-    if (!pv_name) return showMany(await services.pvs.many(unique(pv_names ?? []), options));
+    if (!pv_name)
+      return showMany(await services.pvs.many(unique(pv_names?.map((one) => one.trim()) ?? []), options));
 
     const shape = { maxElements: how.max_elements, asText: how.as_text };
     if (!how.metadata)
