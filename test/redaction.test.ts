@@ -28,6 +28,7 @@ const SECRETS = {
   'values file': [
     'token: "«abc def»"\nbeamline: btf',
     'token: «letmein»\nbeamline: btf',
+    '2026-01-02 03:00:01 error: token: «hunter2»',
     "auth:\n  rootPassword: '«it''s»'\n  username: root",
     '  password: «123456»',
     '  pass: «letmein»',

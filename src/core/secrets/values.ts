@@ -41,7 +41,7 @@ const NOT_VALUES = [
 ];
 const NUMBER_OR_PATH = /^["']?(?:-?\d{1,5}(?:\.\d+)?(?![^\s"',;)}])|\/[a-z]+(?:[/\s]|$))/;
 const EVERYDAY_WORD = /^(?:tokens?|pass|auth|secrets|credentials|passwords)$/i;
-const LOOKS_RANDOM = /^(?=\S*[a-z])(?=\S*\d)[^\s:]{8}|^[\w-]{16}/i;
+const LOOKS_RANDOM = /^(?=\S*[a-z])(?=\S*\d)[^\s:]{6}|^[\w-]{16}/i;
 /** Before the name there is only a log's time or colour, indentation, a diff's mark, `#` or `export`. */
 const OPENS_LINE = /(?:^|[\r\n])(?:[\d:.TZ+-]{19,40} )?(?:\S\[[\d;]{1,12}m)?[ \t#+-]*(?:export )?["']?$/;
 const SETTING_COMMAND = /\b(?:epicsEnvSet|setenv|dbpf|caput|ENV)[ (]\s?["']?(?:[\w$():-]{0,80}:)?$/;
