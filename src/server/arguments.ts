@@ -6,8 +6,6 @@ import { listed, shorten } from '../core/text.js';
 import type { Tool } from '../tools/tool.js';
 import { inputSchemaOf, type PropertySchema } from './schemas.js';
 
-/** On every transport. Parsed, a message can take twenty times its size. */
-export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 const MAX_DEPTH = 8;
 const MAX_REPORTED_ISSUES = 5;
 

@@ -2,8 +2,11 @@
 // malformed one unanswered.
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import { MAX_MESSAGE_BYTES } from './arguments.js';
 
+/** Room for an array of a million numbers. */
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
+/** Parsed, an empty object takes twenty times the room of its text. */
+const MAX_CONTAINERS = 500_000;
 const NEWLINE = 0x0a;
 /** Clients write a request's id before or after its parameters, so it is near one end of the line. */
 const END_BYTES = 200;
@@ -48,13 +51,13 @@ export class StdioTransport implements Transport {
 
   private endLine(): void {
     const line = Buffer.concat(this.pieces).toString();
-    const isTooLong = this.length > MAX_MESSAGE_BYTES;
+    const isTooLong = this.length > MAX_MESSAGE_BYTES || hasTooManyContainers(line);
     this.pieces = [];
     this.length = 0;
     if (isTooLong) {
-      const [, early, late] = ID_AT_AN_END.exec(line) ?? [];
+      const [, early, late] = ID_AT_AN_END.exec(line.slice(0, END_BYTES) + line.slice(-END_BYTES)) ?? [];
       const id = early ?? late;
-      const message = `A message may have at most ${MAX_MESSAGE_BYTES} bytes. Send less.`;
+      const message = `A message may have at most ${MAX_MESSAGE_BYTES} bytes and ${MAX_CONTAINERS} objects or lists. Send less.`;
       this.refuse(ErrorCode.InvalidRequest, message, id?.startsWith('"') ? id.slice(1, -1) : Number(id));
     } else if (line.trim()) {
       this.deliver(line);
@@ -73,4 +76,8 @@ export class StdioTransport implements Transport {
   private refuse(code: ErrorCode, message: string, id: string | number | null): void {
     void this.send({ jsonrpc: '2.0', id, error: { code, message } });
   }
+}
+
+function hasTooManyContainers(line: string): boolean {
+  return line.length > MAX_CONTAINERS && line.replace(/[^{[]+/g, '').length > MAX_CONTAINERS;
 }

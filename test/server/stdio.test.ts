@@ -22,7 +22,7 @@ test('answers what was piped in, prints nothing else on stdout, and exits', () =
 
 test('refuses an oversized or malformed message, and goes on serving', async () => {
   const argus = await spawnArgus();
-  await expect(argus.call('get_pv', { pv_name: 'x'.repeat(30e6) })).rejects.toThrow('at most 4194304 bytes');
+  await expect(argus.call('get_pv', { pv_name: 'x'.repeat(30e6) })).rejects.toThrow('at most 10485760 bytes');
   expect((await argus.call('get_pv', { pv_name: 'X' })).code).toBe('epics_unconfigured');
   await argus.close();
 

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { MAX_MESSAGE_BYTES } from '../arguments.js';
+
+const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 
 /** A request that is turned away before it reaches MCP. */
 export class HttpRefusal extends Error {
