@@ -42,8 +42,8 @@ export const QUESTIONS = {
   alarmLogger: ask('get_alarm_history', { device_name: 'QF12' }, DIRECTORY_MS + BACKEND_MS),
   archiver: ask('get_history', { pv_name: 'SR:QF12:CURRENT_RB' }),
   kubernetes: ask('list_iocs', {}),
-  // These two go on when a read fails, so each of their rounds may meet another outage.
-  argoCd: ask('find_leftover_iocs', {}, 3 * BACKEND_MS),
+  argoCd: ask('find_leftover_iocs', {}),
+  // The node, and then its figures, which are given even when Kubernetes did not answer.
   prometheus: ask('inspect_node', { node: 'k8s-1' }, 2 * BACKEND_MS),
   olog: ask('search_logbook', { query: 'QF12' }),
   // Given a pod, it would fall back on Kubernetes.
@@ -108,6 +108,7 @@ export const CHOICES: Choice[] = [
   [1, () => ask('what_changed', { device_name: 'QF12', start: '-1h' }, 6000)],
   [20, writeValue],
   [2, writeEntry],
+  [1, () => ask('search_pod_logs', { namespace: 'ring', pod: 'quads-arc1-0' })],
   ...Object.values(QUESTIONS).map((question): Choice => [1, () => question]),
 ];
 

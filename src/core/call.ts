@@ -14,12 +14,16 @@ export interface ReadOptions {
   userToken?: string;
   /** Passes by every cache and shared read, as the checks around a write must. */
   fresh?: boolean;
+  /** By `performance.now()`: one deadline for several rounds of requests. */
+  endsAt?: number;
 }
 
 /** One tool call, as the services see it. */
 export interface Call extends ReadOptions {
   caller: Caller;
   signal: AbortSignal;
+  /** False once the caller has cancelled or left. Unlike `signal`, it also tells during a write. */
+  isAwaited(): boolean;
   /** Tells a waiting client what is happening, which also resets its timeout. */
   progress(message: string): void;
 }

@@ -48,7 +48,8 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
   });
 
   async function close(): Promise<void> {
-    await within(GRACE_MS, Promise.allSettled(calls));
+    // Jobs stop at once, so that their abort steps are done before an impatient parent kills the process.
+    await Promise.all([services.jobs.close(), within(GRACE_MS, Promise.allSettled(calls))]);
     const drained = services.pipeline.drain();
     for (const stop of stops.splice(0)) await stop();
     await drained;

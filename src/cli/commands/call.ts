@@ -19,7 +19,8 @@ export function call(toolName: string | undefined, pairs: string[], flags: Clien
     const isWrite = tool?.annotations?.readOnlyHint === false;
     const final = isWrite ? await followJob(client, result, flags) : result;
     printJson(final);
-    if (isWrite && fellShort(final)) process.exitCode = EXIT.failed;
+    // A job that was cancelled is incomplete, which is just what was asked for.
+    if (isWrite && toolName !== 'cancel_job' && fellShort(final)) process.exitCode = EXIT.failed;
   });
 }
 

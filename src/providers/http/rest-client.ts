@@ -11,7 +11,7 @@ import { assertPermit } from '../../core/permit.js';
 import { redactText } from '../../core/redaction.js';
 import { SharedReads } from '../../core/shared-reads.js';
 import { shorten } from '../../core/text.js';
-import { untilAborted } from '../../core/waiting.js';
+import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { HttpConnections, TlsOptions } from './connections.js';
 import { withoutCredentials } from './echoed-credentials.js';
 import { basicAuth, queryString, type RequestHeaders, type RestRequest } from './requests.js';
@@ -127,8 +127,18 @@ export class RestClient {
         body: await this.collect(chunks, request.maxBytes ?? DEFAULT_MAX_BYTES),
       }));
     if (request.permit) return fetchWhole(undefined);
-    const { method, path, query, headers, body, expect } = request;
-    return this.reads.run(serialise([method, path, query, headers, body, expect]), request, fetchWhole);
+    const { method, path, query, headers, body, expect, endsAt } = request;
+    const reply = this.reads.run(
+      serialise([method, path, query, headers, body, expect]),
+      request,
+      fetchWhole,
+    );
+    if (endsAt === undefined) return reply;
+    // Only this caller stops waiting: others may share the request, and have more time.
+    const leftMs = Math.max(0, Math.round(endsAt - performance.now()));
+    return within(leftMs, reply).then((outcome) =>
+      outcome === TIMED_OUT ? Promise.reject(this.timedOut(leftMs)) : outcome,
+    );
   }
 
   /** Hands the body to `consume` piece by piece, with no size cap. The deadline covers all of it. */

@@ -46,7 +46,7 @@ export function createLoki(needs: {
   if (!baseUrl) return undefined;
   const rest = new RestClient(needs.http, { backend: LOKI, baseUrl });
 
-  const lines: Loki['lines'] = async (wanted, { signal, fresh }) => {
+  const lines: Loki['lines'] = async (wanted, { signal, fresh, endsAt }) => {
     const query = {
       query: logQlOf(wanted),
       start: nanoseconds(wanted.window.start),
@@ -55,7 +55,10 @@ export function createLoki(needs: {
       limit: wanted.limit,
       direction: 'backward',
     };
-    const { data } = await rest.json({ path: '/loki/api/v1/query_range', query, signal, fresh }, rangeReply);
+    const { data } = await rest.json(
+      { path: '/loki/api/v1/query_range', query, signal, fresh, endsAt },
+      rangeReply,
+    );
     // A burst of lines differs only below the millisecond, so they are ordered by their full stamps.
     const oldestFirst = data.result
       .flatMap(({ stream: { namespace, pod, container }, values }) =>

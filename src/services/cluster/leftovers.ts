@@ -12,6 +12,8 @@ import { type Judgement, judge, type LeftoverFacts } from './leftover-rules.js';
 import { type ClusterFinding, Parts, worstFirst } from './reports.js';
 import type { Iocs } from './types.js';
 
+const ALL_ROUNDS_MS = 10_000;
+
 export interface Leftover extends Judgement {
   kind: string;
   name: string;
@@ -58,7 +60,8 @@ export class Leftovers {
   constructor(private readonly needs: LeftoverNeeds) {}
 
   async find(namespace: string, read: ReadOptions): Promise<LeftoverReport> {
-    const { workloads, leftovers, sources } = await this.review(namespace, read);
+    const endsAt = performance.now() + ALL_ROUNDS_MS;
+    const { workloads, leftovers, sources } = await this.review(namespace, { ...read, endsAt });
     const managed = workloads.length - leftovers.length;
     const none = `Namespace ${namespace} has no workload that is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
     const findings: ClusterFinding[] =

@@ -11,6 +11,10 @@ import type { PodLogLines } from './types.js';
 /** Kubernetes cannot search a log, so this much of its end is read. */
 const SEARCHED_LINES = 10_000;
 
+const BOTH_SOURCES_MS = 10_000;
+/** What a Loki that hangs must leave for the pod's own log. */
+const OWN_LOG_MS = 2000;
+
 type Line = Omit<LokiLine, 'time'> & { time?: number };
 
 interface Needs {
@@ -28,12 +32,13 @@ export async function podLines(
     const setting = `${LOKI.setting}, or give pod to read its own log, which needs ${KUBERNETES.setting}`;
     return fromLoki(configured(loki, { ...LOKI, setting }), query, read);
   }
-  const ownLog = (): Promise<PodLogLines> => fromPod(iocs, pod, query, read);
+  const endsAt = performance.now() + BOTH_SOURCES_MS;
+  const ownLog = (): Promise<PodLogLines> => fromPod(iocs, pod, query, { ...read, endsAt });
   if (!loki) return ownLog();
 
   let found: PodLogLines;
   try {
-    found = await fromLoki(loki, query, read);
+    found = await fromLoki(loki, query, { ...read, endsAt: endsAt - OWN_LOG_MS });
   } catch (error) {
     const own = await ownLog().catch(() => Promise.reject(error));
     return { ...own, note: `${messageOf(error)} These lines are from the pod's own log.` };

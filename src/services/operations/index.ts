@@ -48,12 +48,10 @@ interface Needs extends Omit<StepNeeds, 'live' | 'writer'> {
   channels: Channels;
   store: Store;
   log: Log;
-  onClose(stop: () => Promise<void>): void;
 }
 
 export function createOperationServices(needs: Needs): OperationServices {
   const jobs = new JobRunner(needs);
-  needs.onClose(() => jobs.close());
   const base = { ...needs, jobs, live: new Live(needs.epics), tree: new SnapshotTree(needs.saveRestore) };
   const parts = {
     ...base,

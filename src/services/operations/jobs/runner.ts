@@ -162,7 +162,7 @@ export class JobRunner {
     const deadline = performance.now() + waitMs;
     let told = { news: '', at: 0 };
     let record = await this.current(id);
-    while (record.state === 'running' && performance.now() < deadline && !call.signal.aborted) {
+    while (record.state === 'running' && performance.now() < deadline && call.isAwaited()) {
       const news = [id, record.current_step ?? record.title, record.progress].filter(Boolean).join(': ');
       if (news !== told.news || performance.now() - told.at > PROGRESS_EVERY_MS) {
         call.progress(news);
