@@ -4,16 +4,18 @@ description: >-
   and then approach the working current from below.
 
 parameters:
-  magnet: { type: device, description: 'The magnet, such as QF12' }
+  magnet: { type: device, description: "The magnet, such as QF12" }
   peak: { type: number, min: 1, max: 200, units: A, description: The top of the loop }
   current: { type: number, min: 0, max: 200, units: A, description: The working current afterwards }
   step: { type: number, min: 0.1, max: 20, default: 5, units: A, description: The size of one step }
-  interval_s: { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
-  dwell_s: { type: number, min: 0, max: 600, default: 2, units: s, description: The rest at each end of the loop }
+  interval_s:
+    { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
+  dwell_s:
+    { type: number, min: 0, max: 600, default: 2, units: s, description: The rest at each end of the loop }
 
 preconditions:
   - pv: ${magnet.STATE_RB}
-    equals: 'ON'
+    equals: "ON"
     message: Switch it on first. After a trip, use recover_magnet.
 
 steps:
@@ -22,7 +24,7 @@ steps:
     to: ${peak}
     step: ${step}
     interval_s: ${interval_s}
-    while: { pv: '${magnet.STATE_RB}', equals: 'ON' }
+    while: { pv: "${magnet.STATE_RB}", equals: "ON" }
   - do: wait_until
     pv: ${magnet.CURRENT_RB}
     equals: ${peak}
@@ -36,7 +38,7 @@ steps:
     to: 0
     step: ${step}
     interval_s: ${interval_s}
-    while: { pv: '${magnet.STATE_RB}', equals: 'ON' }
+    while: { pv: "${magnet.STATE_RB}", equals: "ON" }
   - do: wait_until
     pv: ${magnet.CURRENT_RB}
     equals: 0
@@ -50,7 +52,7 @@ steps:
     to: ${current}
     step: ${step}
     interval_s: ${interval_s}
-    while: { pv: '${magnet.STATE_RB}', equals: 'ON' }
+    while: { pv: "${magnet.STATE_RB}", equals: "ON" }
   - do: wait_until
     pv: ${magnet.CURRENT_RB}
     equals: ${current}

@@ -2,14 +2,15 @@ version: 1
 description: Ramp a magnet's current to a new value in small steps, and wait for the supply to follow.
 
 parameters:
-  magnet: { type: device, description: 'The magnet, such as QF12' }
+  magnet: { type: device, description: "The magnet, such as QF12" }
   current: { type: number, min: -200, max: 200, units: A, description: The current to reach }
   step: { type: number, min: 0.01, max: 10, default: 1, units: A, description: The size of one step }
-  interval_s: { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
+  interval_s:
+    { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
 
 preconditions:
   - pv: ${magnet.STATE_RB}
-    equals: 'ON'
+    equals: "ON"
     message: Switch it on first. After a trip, use recover_magnet.
 
 steps:
@@ -18,7 +19,7 @@ steps:
     to: ${current}
     step: ${step}
     interval_s: ${interval_s}
-    while: { pv: '${magnet.STATE_RB}', equals: 'ON' }
+    while: { pv: "${magnet.STATE_RB}", equals: "ON" }
   - do: wait_until
     pv: ${magnet.CURRENT_RB}
     equals: ${current}

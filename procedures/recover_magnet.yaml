@@ -4,14 +4,15 @@ description: >-
   switch it on at 0 A, and ramp back to the working current.
 
 parameters:
-  magnet: { type: device, description: 'The magnet, such as QF12' }
+  magnet: { type: device, description: "The magnet, such as QF12" }
   current: { type: number, min: -200, max: 200, units: A, description: The working current }
   step: { type: number, min: 0.1, max: 10, default: 2, units: A, description: The size of one step }
-  interval_s: { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
+  interval_s:
+    { type: number, min: 0.05, max: 60, default: 0.5, units: s, description: The time between steps }
 
 preconditions:
   - pv: ${magnet.STATE_RB}
-    not_equals: 'ON'
+    not_equals: "ON"
     message: It has not tripped. To change its current, use ramp_magnet.
   - pv: ${magnet.CURRENT_RB}
     equals: 0
@@ -33,17 +34,17 @@ steps:
     message: The cause of the trip is still there. See diagnose_device.
   - do: set
     pv: ${magnet.STATE_SP}
-    value: 'ON'
+    value: "ON"
   - do: wait_until
     pv: ${magnet.STATE_RB}
-    equals: 'ON'
+    equals: "ON"
     timeout_s: 10
   - do: ramp
     pv: ${magnet.CURRENT_SP}
     to: ${current}
     step: ${step}
     interval_s: ${interval_s}
-    while: { pv: '${magnet.STATE_RB}', equals: 'ON' }
+    while: { pv: "${magnet.STATE_RB}", equals: "ON" }
   - do: wait_until
     pv: ${magnet.CURRENT_RB}
     equals: ${current}

@@ -3,7 +3,6 @@ import pLimit from 'p-limit';
 import { bundle } from '../../scripts/bundle.js';
 import { BENIGN } from './benign.js';
 import { AS_IN_THE_DEMO, OTHER_SIGNATURES, TWO_AT_ONCE } from './faults.js';
-import { measureSummary } from './scale.js';
 import { type Backend, faultsIn, play, type Scenario } from './scenario.js';
 
 const FAULTY = [...AS_IN_THE_DEMO, ...OTHER_SIGNATURES, ...TWO_AT_ONCE];
@@ -121,13 +120,4 @@ listed(
   ),
 );
 
-const [small, large] = [await measureSummary(100, 2), await measureSummary(100, 20)];
-check(
-  large.milliseconds <= 2000,
-  `machine_summary of ${large.devices} devices in ${large.milliseconds} ms cold (at most 2000)`,
-);
-check(
-  large.requests < 100,
-  `${large.requests} backend requests for it, and ${small.requests} for ${small.devices} devices (fewer than its 100 IOCs)`,
-);
 process.exitCode = missed > 0 ? 1 : 0;

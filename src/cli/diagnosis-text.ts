@@ -17,7 +17,7 @@ export function renderDiagnosis(device: string, report: Report): string {
     `${device}: ${verdict.health.toUpperCase()}${label}\n${verdict.summary}`,
     ...findings.map((finding) =>
       block(`${finding.severity}: ${finding.cause} (${finding.confidence} confidence)`, [
-        ...(verdict.summary.includes(finding.message) ? [] : [finding.message]),
+        finding.message,
         ...finding.evidence.map((evidence) => `- ${evidence}`),
         `Next: ${finding.next_step}`,
       ]),
