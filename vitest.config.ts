@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const setupFiles = 'test/support/seed.ts';
@@ -6,6 +7,8 @@ const slow = { setupFiles, fileParallelism: false, testTimeout: 120_000, hookTim
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build-first.ts',
+    // The tests mostly wait, so even two cores have room for two files at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       {
         test: {

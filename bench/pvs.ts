@@ -91,17 +91,20 @@ async function session(launch: Launch): Promise<Figures> {
   const server = await open(launch);
   const start = performance.now() - spawnedAt;
   const readOne = async () => assert.equal((await server.call('get_pv', { pv_name: ONE })).value, 0);
-  const readMany = async (pv_names: string[]) => {
+  const readMany = async (pv_names: string[]): Promise<number> => {
+    const askedAt = performance.now();
     const { values } = await server.call('get_pv', { pv_names });
+    const duration = performance.now() - askedAt;
     assert.ok(pv_names.every((name) => values[name] > 0));
+    return duration;
   };
   await readOne();
   const figures = {
     start,
     one: median(await repeated(SINGLE_READS, readOne)),
     memory: megabytesOf(server.pid),
-    thousand: await timed(() => readMany(THOUSAND)),
-    tenThousand: await timed(() => readMany(TEN_THOUSAND)),
+    thousand: await readMany(THOUSAND),
+    tenThousand: await readMany(TEN_THOUSAND),
   };
   await server.close();
   return figures;
