@@ -1,3 +1,4 @@
+import { tuneForBursts } from '../core/engine.js';
 import type { Runtime } from '../server/runtime.js';
 import { type Serving, serveStdio } from '../server/stdio.js';
 import { type LaunchFlags, launch } from './launch.js';
@@ -28,6 +29,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
     await runtime.close();
     throw error;
   });
+  // A shared server runs long enough to gain from V8's defaults, and a code cache must be made under them.
+  if (runtime.settings.ARGUS_TRANSPORT === 'stdio' && !process.env.ARGUS_BUILD_CODE_CACHE) tuneForBursts();
   await Promise.race([serving.ended, signalled]);
   await serving.close();
   // An open stdin would keep the process alive after a signal.

@@ -1,8 +1,8 @@
 // Asks both directories at once. One that fails or hangs becomes a gap, and never costs the other its answer.
 import type { ReadOptions } from '../../core/call.js';
+import { collectGarbageSooner } from '../../core/engine.js';
 import { BackendError, failureOf, messageOf } from '../../core/errors.js';
 import { getOrCreate } from '../../core/maps.js';
-import { collectGarbageSooner } from '../../core/memory.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import { CHANNELFINDER, type Channel, type ChannelList } from '../../providers/channelfinder/types.js';
 import { type Beamline, INVENTORY } from '../../providers/inventory/types.js';
@@ -90,7 +90,7 @@ export class Directories {
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
     const byInventory = getOrCreate(this.catalogs, channels, () => new WeakMap());
     return getOrCreate(byInventory, inventory, async () => {
-      if (channels.length > MANY_CHANNELS) await collectGarbageSooner();
+      if (channels.length > MANY_CHANNELS) collectGarbageSooner();
       const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
       return new Catalog(devices);
     });
