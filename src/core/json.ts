@@ -17,3 +17,21 @@ function isPlain(value: unknown): boolean {
   if (Array.isArray(value)) return value.every(isPlain);
   return !ArrayBuffer.isView(value) && !('toJSON' in value) && Object.values(value).every(isPlain);
 }
+
+export function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(toJson(value));
+}
+
+/** How many of the first items fit in a JSON list of `maxBytes`, each in the form that `show` gives it. */
+export function countThatFit<Item>(
+  items: readonly Item[],
+  maxBytes: number,
+  show: (item: Item) => unknown = (item) => item,
+): number {
+  let bytes = 0;
+  const firstTooMany = items.findIndex((item) => {
+    bytes += jsonBytes(show(item)) + 1;
+    return bytes > maxBytes;
+  });
+  return firstTooMany === -1 ? items.length : firstTooMany;
+}

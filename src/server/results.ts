@@ -1,5 +1,5 @@
 // One text block of compact JSON per result, with the size limit and the secrets dealt with once.
-import { toJson } from '../core/json.js';
+import { jsonBytes, toJson } from '../core/json.js';
 import { shorten } from '../core/text.js';
 
 export const USUAL_MAX_BYTES = 24_000;
@@ -30,7 +30,7 @@ export function encodeWithin(result: object, maxBytes: number, advice: string): 
   const tree: Container = JSON.parse(json);
   const cuts = new Map<string, { kept: number; of: number }>();
   for (let round = 0; round < MAX_CUTS; round++) {
-    const excess = bytesOf(tree) + NOTICE_BYTES - maxBytes;
+    const excess = jsonBytes(tree) + NOTICE_BYTES - maxBytes;
     const part = excess > 0 ? largestPart(tree, '') : undefined;
     if (!part) break;
     const value = part.holder[part.key] ?? null;
@@ -50,19 +50,15 @@ export function encodeWithin(result: object, maxBytes: number, advice: string): 
 /** The list, table or text that takes the most room. A list that is mostly one item gives way to that item. */
 function largestPart(holder: Container, prefix: string): Part | undefined {
   const [largest] = Object.entries(holder)
-    .map(([key, value]) => ({ holder, key, path: prefix + key, bytes: bytesOf(value) }))
+    .map(([key, value]) => ({ holder, key, path: prefix + key, bytes: jsonBytes(value) }))
     .sort((a, b) => b.bytes - a.bytes);
   const value = largest && holder[largest.key];
   if (!largest || typeof value === 'string') return largest;
   if (typeof value !== 'object' || value === null) return undefined;
   const canLoseRows = lengthOf(value) > (Array.isArray(value) ? 1 : TABLE_KEYS);
-  const isMostlyOne = (): boolean => Object.values(value).some((item) => bytesOf(item) > largest.bytes / 2);
+  const isMostlyOne = (): boolean => Object.values(value).some((item) => jsonBytes(item) > largest.bytes / 2);
   if (canLoseRows && !isMostlyOne()) return largest;
   return largestPart(value as Container, `${largest.path}.`) ?? largest;
-}
-
-function bytesOf(value: Json): number {
-  return Buffer.byteLength(JSON.stringify(value));
 }
 
 function lengthOf(value: Json): number {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { BackendError } from '../../src/core/errors.js';
 import { ARCHIVER } from '../../src/providers/archiver/types.js';
-import { SectionRunner } from '../../src/services/diagnosis/sections.js';
+import { SectionRunner } from '../../src/services/sections.js';
 import { FAULTS } from '../../src/simulator/demo/faults.js';
 import { startRing, timed } from './support.js';
 

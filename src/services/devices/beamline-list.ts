@@ -2,7 +2,7 @@
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { configured, invalid, messageOf } from '../../core/errors.js';
-import { toJson } from '../../core/json.js';
+import { countThatFit } from '../../core/json.js';
 import { redactText } from '../../core/redaction.js';
 import { counted, listed } from '../../core/text.js';
 import { EVERY_ZONE } from '../../providers/inventory/fields.js';
@@ -80,14 +80,10 @@ export class BeamlineList {
   async page(query: BeamlineQuery, read: ReadOptions): Promise<BeamlinePage> {
     const { source, entries, notes } = await this.select(query, read);
     const { offset, limit } = query;
-    const devices: BeamlineDevice[] = [];
-    let bytes = 0;
-    for (const entry of entries.slice(offset, limit && offset + limit)) {
-      const device = this.shown(entry);
-      bytes += limit ? 0 : Buffer.byteLength(toJson(device));
-      if (bytes > PAGE_BYTES && devices.length > 0) break;
-      devices.push(device);
-    }
+    const show = (entry: InventoryDevice): BeamlineDevice => this.shown(entry);
+    const remaining = entries.slice(offset);
+    const count = limit ?? Math.max(1, countThatFit(remaining, PAGE_BYTES, show));
+    const devices = remaining.slice(0, count).map(show);
     const next = offset + devices.length;
     const rest = next < entries.length && {
       next_offset: next,

@@ -4,7 +4,7 @@ import { groupBy } from '../../core/collections.js';
 import { redactText } from '../../core/redaction.js';
 import { listed } from '../../core/text.js';
 import type { Iocs } from '../cluster/types.js';
-import { SectionRunner } from '../diagnosis/sections.js';
+import { SectionRunner } from '../sections.js';
 import { noDirectory } from './directories.js';
 import type { Resolver } from './resolver.js';
 import { type DeviceSummary, summaryOf } from './summary.js';

@@ -1,13 +1,13 @@
 // What a survey reads for the few devices that need it, after its first pass.
 import { groupBy } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
+import type { FanOut } from '../sections.js';
 import type { Evidence, Witness } from './evidence.js';
 import type { Instruments } from './instruments.js';
 import { digestLog } from './log-digest.js';
 import { lagsItsSiblings } from './rules/frozen.js';
 import { isCrashing, isRunning } from './rules/pod-state.js';
 import { doubtsIn } from './second-looks.js';
-import type { FanOut } from './sections.js';
 import { type Assessment, assessmentOf, isFault } from './verdict.js';
 
 const MAX_CLOSER_LOOKS = 500;

@@ -5,11 +5,11 @@ import { MINUTE, SECOND } from '../../core/time.js';
 import type { Epics } from '../../providers/epics/types.js';
 import type { Trend } from '../history/types.js';
 import type { DocumentationResult } from '../knowledge/types.js';
+import { SectionRunner } from '../sections.js';
 import { Duplicates } from './duplicates.js';
 import { LiveSignals } from './live-signals.js';
 import type { Needs } from './needs.js';
 import { SecondLooks } from './second-looks.js';
-import { SectionRunner } from './sections.js';
 
 export interface EpicsInstruments {
   client: Epics;

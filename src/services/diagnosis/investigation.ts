@@ -7,12 +7,12 @@ import type { Trend } from '../history/types.js';
 import type { DocumentationResult } from '../knowledge/types.js';
 import type { LogbookEntry, LogbookMatches } from '../logbook/types.js';
 import type { LogLine } from '../logs/types.js';
+import type { FanOut, Section } from '../sections.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
 import type { LogDigest } from './log-digest.js';
 import { iocRefOf } from './needs.js';
 import type { DatedFinding } from './rules/rule.js';
-import type { FanOut, Section } from './sections.js';
 import { findingsOf, isFault } from './verdict.js';
 
 /** The report's sections, as they were read. */

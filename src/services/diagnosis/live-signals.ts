@@ -1,9 +1,9 @@
 // Reads a device's PVs for the rules.
 import type { Epics, PvReading, PvResult } from '../../providers/epics/types.js';
 import type { Device, DevicePv, PvRole } from '../devices/types.js';
+import type { FanOut } from '../sections.js';
 import type { Absence, Reading, Signals } from './evidence.js';
 import { type FieldValues, RecordFields } from './record-fields.js';
-import type { FanOut } from './sections.js';
 import { namesOf } from './signals.js';
 
 /** Of a device's PVs, only the first few are worth their record fields. */

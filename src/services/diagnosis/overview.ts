@@ -2,15 +2,15 @@
 import type { ReadOptions } from '../../core/call.js';
 import { groupBy, unique } from '../../core/collections.js';
 import { failureOf } from '../../core/errors.js';
-import { toJson } from '../../core/json.js';
+import { countThatFit, jsonBytes } from '../../core/json.js';
 import { counted, listed } from '../../core/text.js';
 import { DAY, SECOND } from '../../core/time.js';
 import type { DeviceList, DeviceSelection, Devices } from '../devices/types.js';
+import type { Section } from '../sections.js';
 import type { Finding, Health, Verdict } from './findings.js';
 import type { Instruments } from './instruments.js';
 import { isRunning } from './rules/pod-state.js';
 import { rootCauseFirst } from './rules/rule.js';
-import type { Section } from './sections.js';
 import { type Survey, survey } from './survey.js';
 import type { BeamlineStatus, FaultGroup, MachineSummary, Overview } from './types.js';
 import { type Assessment, isFault } from './verdict.js';
@@ -136,21 +136,12 @@ export async function beamlineStatus(
       pod: pod.status === 'ok' && evidence.ioc === undefined ? ('skipped' as const) : pod.status,
       degraded_providers: degraded,
     }));
-  const page = asManyAsFit(rows, MAX_BYTES - Buffer.byteLength(toJson([verdict, overview])));
+  const page = rows.slice(0, countThatFit(rows, MAX_BYTES - jsonBytes([verdict, overview])));
   const paging =
     page.length < rows.length &&
     `All ${found.devices.length} devices were checked, and ${page.length} are listed, worst first. Use offset ${offset + page.length} for more.`;
   const truncated = [overview.truncated, paging].filter(Boolean).join(' ') || undefined;
   return { verdict, beamline, ...overview, truncated, devices: page };
-}
-
-function asManyAsFit<Row>(rows: readonly Row[], bytes: number): Row[] {
-  let left = bytes;
-  const firstTooMany = rows.findIndex((row) => {
-    left -= Buffer.byteLength(toJson(row)) + 1;
-    return left < 0;
-  });
-  return rows.slice(0, firstTooMany === -1 ? rows.length : firstTooMany);
 }
 
 function overviewOf(

@@ -1,12 +1,13 @@
 // Puts a finished investigation into the results of `device_status` and `diagnose_device`.
 import { groupBy } from '../../core/collections.js';
-import { toJson } from '../../core/json.js';
+import { jsonBytes } from '../../core/json.js';
 import { listed, shorten } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
 import { applicationSummary } from '../cluster/summaries.js';
 import { type DeviceSummary, summaryOf } from '../devices/summary.js';
 import type { Doc } from '../knowledge/types.js';
 import { presentEntry } from '../logbook/entries.js';
+import { mapSection, type Section, skipped } from '../sections.js';
 import { presentEvent } from './events.js';
 import type { Finding } from './findings.js';
 import type { Investigation, Sections } from './investigation.js';
@@ -15,7 +16,6 @@ import type { Precedents } from './precedents.js';
 import { FULL, SIZES, type Size, SMALLEST } from './report-sizes.js';
 import { plainFinding } from './rules/rule.js';
 import { historyOf, livePvsOf, logOf } from './section-data.js';
-import { mapSection, type Section, skipped } from './sections.js';
 import { eventsAround } from './timeline.js';
 import type { DeviceDiagnosis, DeviceStatus } from './types.js';
 import { verdictOf } from './verdict.js';
@@ -89,7 +89,7 @@ export function diagnosisReport(
   if (full) return reportOf(FULL);
   for (const size of SIZES) {
     const report = reportOf(size);
-    if (Buffer.byteLength(toJson(report)) <= MAX_BYTES) return report;
+    if (jsonBytes(report) <= MAX_BYTES) return report;
   }
   return reportOf(SMALLEST);
 }

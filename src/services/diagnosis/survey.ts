@@ -10,12 +10,12 @@ import { EPICS } from '../../providers/epics/types.js';
 import type { ClusterNode, Pod, Workload } from '../../providers/kubernetes/types.js';
 import type { Iocs, Listing, Namespaces } from '../cluster/types.js';
 import type { Device } from '../devices/types.js';
+import type { Section } from '../sections.js';
 import { lookCloser } from './closer-looks.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
 import { signalsOf, silenceOf, statusPvs } from './live-signals.js';
 import { bareDevice, iocRefOf } from './needs.js';
-import type { Section } from './sections.js';
 import { namesOf } from './signals.js';
 import { type Assessment, assessmentOf } from './verdict.js';
 

@@ -7,9 +7,9 @@ import type { HistoryValue } from '../history/types.js';
 import type { Doc } from '../knowledge/types.js';
 import type { Entry } from '../logbook/types.js';
 import type { LogLine } from '../logs/types.js';
+import type { Section, SectionStatus } from '../sections.js';
 import type { PresentedEvent } from './events.js';
 import type { Finding, Health, Verdict } from './findings.js';
-import type { Section, SectionStatus } from './sections.js';
 
 export interface LivePv {
   name: string;

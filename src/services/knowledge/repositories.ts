@@ -1,7 +1,9 @@
 // Configuration history and issues, redacted and cut to the size of a result.
+
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { ArgusError, configured, invalid } from '../../core/errors.js';
+import { jsonBytes } from '../../core/json.js';
 import { redactText } from '../../core/redaction.js';
 import { counted, listed, shorten } from '../../core/text.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
@@ -181,10 +183,6 @@ function linesOf(whole: string, startLine: number, maxBytes: number): Excerpt {
   const ending = whole && (isCut || endsInNewline) ? '\n' : '';
   const text = lines.slice(startLine - 1, end).join('\n') + ending;
   return { text, nextLine: isCut ? end + 1 : undefined, lineCount: lines.length };
-}
-
-function jsonBytes(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
 }
 
 function shownIssue(issue: Issue & { repo: string }, terms: readonly string[]): FoundIssue {

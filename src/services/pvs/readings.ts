@@ -1,5 +1,5 @@
 // Readings as `get_pv` shows them.
-import { toJson } from '../../core/json.js';
+import { countThatFit } from '../../core/json.js';
 import { toIso } from '../../core/time.js';
 import type {
   Limits,
@@ -70,19 +70,10 @@ export function showOne(
     note: timestamp === null ? 'The record was never processed since its IOC started.' : undefined,
   };
   if (!Array.isArray(value)) return shown;
-  const kept = maxElements ?? elementsThatFit(value, ARRAY_BYTES - (text?.length ?? 0));
+  const kept = maxElements ?? countThatFit(value, ARRAY_BYTES - (text?.length ?? 0));
   if (kept >= value.length) return { ...shown, array_length: value.length };
   const truncated = `The first ${kept} of ${value.length} elements. Set max_elements for more.`;
   return { ...shown, value: value.slice(0, kept), array_length: value.length, truncated };
-}
-
-function elementsThatFit(elements: readonly PvValue[], bytes: number): number {
-  let left = bytes;
-  const firstTooMany = elements.findIndex((element) => {
-    left -= toJson(element).length + 1;
-    return left < 0;
-  });
-  return firstTooMany === -1 ? elements.length : firstTooMany;
 }
 
 export function showMetadata(pv: PvDescription): PvMetadata {

@@ -1,4 +1,4 @@
-import { SectionRunner } from '../diagnosis/sections.js';
+import { SectionRunner } from '../sections.js';
 import { Inquiry } from './inquiry.js';
 import { shiftReport } from './report.js';
 import { whatChanged } from './timeline.js';

@@ -2,7 +2,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { groupBy } from '../../core/collections.js';
 import { shorten } from '../../core/text.js';
 import type { TimeWindow } from '../../core/time.js';
-import type { FanOut, SectionRunner } from '../diagnosis/sections.js';
+import type { FanOut, SectionRunner } from '../sections.js';
 import type { Period } from './types.js';
 
 const MAX_GAP_LENGTH = 300;

@@ -1,5 +1,7 @@
 // One ordered timeline from every backend that answers.
+
 import { groupBy } from '../../core/collections.js';
+import { countThatFit } from '../../core/json.js';
 import { counted } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
 import { type PresentedEvent, presentEvent } from '../diagnosis/events.js';
@@ -53,14 +55,9 @@ function thoseThatFit(all: readonly Change[], { first, firstFault }: Order): Set
   const ofEachKind = [...groupBy(all, ({ kind }) => kind).values()].map((ofKind) =>
     inTurns([...groupBy(ofKind, ({ subject }) => subject).values()]),
   );
-  const shown = new Set([first, firstFault].filter((change) => change !== undefined));
-  let bytes = 0;
-  for (const change of inTurns(ofEachKind)) {
-    bytes += Buffer.byteLength(JSON.stringify(present(change)));
-    if (bytes > TIMELINE_BYTES) break;
-    shown.add(change);
-  }
-  return shown;
+  const candidates = inTurns(ofEachKind);
+  const fitting = candidates.slice(0, countThatFit(candidates, TIMELINE_BYTES, present));
+  return new Set([first, firstFault, ...fitting].filter((change) => change !== undefined));
 }
 
 /** The first of each list, then the second of each, and so on. */

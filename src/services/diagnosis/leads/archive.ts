@@ -2,10 +2,10 @@
 import { unique } from '../../../core/collections.js';
 import { DAY, HOUR, MINUTE, SECOND, type TimeWindow } from '../../../core/time.js';
 import type { Trend } from '../../history/types.js';
+import { skipped } from '../../sections.js';
 import type { Reading } from '../evidence.js';
 import type { Investigation, Lead } from '../investigation.js';
 import { runningSince } from '../rules/pod-state.js';
-import { skipped } from '../sections.js';
 import { ageOf, isKeyPv, isMeasurement, namesOf, readingOf } from '../signals.js';
 
 const MAX_SETPOINTS = 2;

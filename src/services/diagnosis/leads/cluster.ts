@@ -4,10 +4,10 @@ import { DAY, SECOND } from '../../../core/time.js';
 import { ARGOCD } from '../../../providers/argocd/types.js';
 import { KUBERNETES, type LogQuery, type Pod, type PodLogLine } from '../../../providers/kubernetes/types.js';
 import { figureFindings } from '../../cluster/figure-findings.js';
+import { type Section, skipped } from '../../sections.js';
 import type { Investigation, Lead, Sections } from '../investigation.js';
 import { digestLog, type LogDigest } from '../log-digest.js';
 import { failedInitContainer, isRunning, mainContainer, runningSince } from '../rules/pod-state.js';
-import { type Section, skipped } from '../sections.js';
 
 const LOG_LINES = 200;
 /** Boot errors are at the start of a log, which may since have grown. */

@@ -3,11 +3,11 @@ import { groupBy, unique } from '../../../core/collections.js';
 import { configured } from '../../../core/errors.js';
 import { EPICS } from '../../../providers/epics/types.js';
 import type { Device, DevicePv } from '../../devices/types.js';
+import { skipped } from '../../sections.js';
 import type { Investigation, Lead } from '../investigation.js';
 import { readDeadline, silenceOf, statusPvs } from '../live-signals.js';
 import { isRunning } from '../rules/pod-state.js';
 import { doubtsIn } from '../second-looks.js';
-import { skipped } from '../sections.js';
 import { isOverdue, isValid, namesOf } from '../signals.js';
 
 export const MAX_READ_PVS = 200;

@@ -1,7 +1,7 @@
 // Reads that run side by side under one deadline. A read that fails or is late never costs the others.
-import type { ReadOptions } from '../../core/call.js';
-import { type Failure, failureOf, messageOf } from '../../core/errors.js';
-import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
+import type { ReadOptions } from '../core/call.js';
+import { type Failure, failureOf, messageOf } from '../core/errors.js';
+import { TIMED_OUT, untilAborted, within } from '../core/waiting.js';
 
 /** The wait for a read that timed out the last time. */
 const SECOND_WAIT_MS = 150;
