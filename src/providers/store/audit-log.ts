@@ -3,15 +3,19 @@ import { createReadStream, existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { stateDirectory } from '../../core/environment.js';
 import { toJson } from '../../core/json.js';
 import { hideSecrets } from '../../core/redaction.js';
+import type { Settings } from '../../core/settings.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
 
 const FORMAT_VERSION = 1;
 const NEWLINE = 0x0a;
 const RECORD_TIME = /^\{"version":\d+,"time":"([^"]+)"/;
+const OTHER_REPLICAS =
+  "Only this replica's audit log was read. Writes made through other replicas are in their own logs.";
 
-export interface AuditEntry {
+interface AuditEntry {
   /** Shared by all the records of one write. */
   id: string;
   /** `intent` comes before anything is written, and `outcome` after. Long work adds its own. */
@@ -27,13 +31,16 @@ export interface AuditRecord extends AuditEntry {
 }
 
 export class AuditLog {
+  /** What `read` cannot see, for whoever reports on it. */
+  readonly gap: string | undefined;
   private readonly path: string;
 
   constructor(
-    stateFolder: string,
+    settings: Settings,
     private readonly secrets: readonly string[],
   ) {
-    this.path = join(stateFolder, 'audit.jsonl');
+    this.path = join(stateDirectory(settings), 'audit.jsonl');
+    this.gap = settings.ARGUS_REDIS_URL ? OTHER_REPLICAS : undefined;
   }
 
   /** Resolves once the record is on disk. The file is opened each time, so that it can be rotated. */

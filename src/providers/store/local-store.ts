@@ -1,8 +1,7 @@
 // The default store. Confirmations and rates live in this process. Leases and records live in the
 // state folder, so that a voice agent and a shared server on one machine respect each other's jobs.
 
-import { readdirSync } from 'node:fs';
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -25,6 +24,7 @@ interface Lease {
 }
 
 export class LocalStore implements Store {
+  // Bounded by size, because `max` would allocate every slot at start-up.
   private readonly offers = new LRUCache<string, string>({ maxSize: MAX_OFFERS, sizeCalculation: () => 1 });
   private readonly uses = new LRUCache<string, number[]>({
     maxSize: MAX_RATE_KEYS,
@@ -80,15 +80,12 @@ export class LocalStore implements Store {
 
   async holds(targets: readonly string[]): Promise<Hold[]> {
     const wanted = new Set(targets);
-    const leases = await Promise.all(
-      (await this.ids(LEASES, Infinity)).map((owner) => this.liveLease(owner)),
-    );
-    return leases.flatMap(
-      (lease) =>
-        lease?.targets
-          .filter((target) => wanted.has(target))
-          .map((target) => ({ target, owner: lease.owner })) ?? [],
-    );
+    const owners = await this.ids(LEASES, Infinity);
+    const leases = await Promise.all(owners.map((owner) => this.liveLease(owner)));
+    return leases
+      .filter((lease) => lease !== undefined)
+      .flatMap(({ owner, targets }) => targets.map((target) => ({ target, owner })))
+      .filter(({ target }) => wanted.has(target));
   }
 
   async hasLease(owner: string): Promise<boolean> {
@@ -123,8 +120,9 @@ export class LocalStore implements Store {
 
   async ids(collection: string, limit: number): Promise<string[]> {
     try {
-      const files = readdirSync(join(this.folder, collection)).filter((file) => file.endsWith('.json'));
+      const files = await readdir(join(this.folder, collection));
       return files
+        .filter((file) => file.endsWith('.json'))
         .map((file) => file.slice(0, -'.json'.length))
         .sort()
         .reverse()
@@ -143,12 +141,13 @@ export class LocalStore implements Store {
 
   async close(): Promise<void> {}
 
+  /** Removes a lease that has ended, since every write reads all that are left. */
   private async liveLease(owner: string): Promise<Lease | undefined> {
     const json = await this.load(LEASES, owner);
     if (!json) return undefined;
     const lease: Lease = JSON.parse(json);
-    if (lease.host !== hostname() || isRunning(lease.pid))
-      return lease.expiresAt > Date.now() ? lease : undefined;
+    const isDead = lease.host === hostname() && !isRunning(lease.pid);
+    if (!isDead && lease.expiresAt > Date.now()) return lease;
     await this.remove(owner);
     return undefined;
   }

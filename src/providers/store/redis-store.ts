@@ -99,7 +99,7 @@ export class RedisStore implements Store {
   }
 
   ids(collection: string, limit: number): Promise<string[]> {
-    return this.send('ZREVRANGE', `argus:ids:${collection}`, 0, Number.isFinite(limit) ? limit - 1 : -1);
+    return this.send('ZREVRANGE', `argus:ids:${collection}`, 0, limit - 1);
   }
 
   async check(): Promise<string> {

@@ -1,4 +1,3 @@
-import { stateDirectory } from '../../core/environment.js';
 import type { Log } from '../../core/log.js';
 import type { Settings } from '../../core/settings.js';
 import type { Epics } from '../../providers/epics/types.js';
@@ -11,7 +10,7 @@ import { PvWrites } from './pv-writes.js';
 export interface WriteServices {
   pipeline: WritePipeline;
   pvWrites: PvWrites;
-  audit: Pick<AuditLog, 'read' | 'check'>;
+  audit: Pick<AuditLog, 'read' | 'check' | 'gap'>;
 }
 
 interface Needs {
@@ -24,6 +23,6 @@ interface Needs {
 }
 
 export function createWriteServices(needs: Needs): WriteServices {
-  const audit = new AuditLog(stateDirectory(needs.settings), needs.secrets);
+  const audit = new AuditLog(needs.settings, needs.secrets);
   return { pipeline: new WritePipeline({ ...needs, audit }), pvWrites: new PvWrites(needs), audit };
 }
