@@ -1,9 +1,9 @@
 // A magnet's power supply: its four PVs, and what their values mean.
-import { groupBy } from '../../../core/collections.js';
-import type { PvResult, PvValue } from '../../../providers/epics/types.js';
-import { holds } from '../../history/conditions.js';
-import { parsePvAddress } from '../../writes/pv-address.js';
-import { shown } from '../../writes/values.js';
+import { groupBy } from '../core/collections.js';
+import type { PvResult, PvValue } from '../providers/epics/types.js';
+import { holds } from './history/conditions.js';
+import { parsePvAddress } from './writes/pv-address.js';
+import { shown } from './writes/values.js';
 
 const SUPPLY_PVS = ['CURRENT_SP', 'CURRENT_RB', 'STATE_SP', 'STATE_RB'] as const;
 export type SupplyPv = (typeof SUPPLY_PVS)[number];
@@ -21,6 +21,9 @@ export interface Tolerances {
 }
 
 export const DEFAULT_TOLERANCES: Tolerances = { tolerance: 0.1, zero_tolerance: 0.5, timeout_s: 30 };
+
+/** How long to wait for a PV that exists only if its neighbour, which has just answered, is a supply's. */
+export const PROBE_MS = 150;
 
 export interface Supply {
   /** Its PVs' names up to the last colon. */

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { GOLDEN, golden, saved, startMachine, supply } from './support.js';
 
@@ -124,6 +125,23 @@ describe('a restore', () => {
     ]);
   });
 
+  test('tells a put that was acknowledged before its IOC died from one that never was', async () => {
+    const die = () => sleep(100).then(() => iocs.ioc('main').stop());
+    const { argus, iocs } = await startMachine({
+      saveRestore: golden({ TAKEN: 5, FATAL: 5 }),
+      records: { TAKEN: 1, FATAL: { value: 1, onPut: die } },
+    });
+    expect(await argus.confirmed(RESTORE, GOLDEN)).toMatchObject({
+      state: 'failed',
+      verified: false,
+      summary: expect.stringContaining('1 written but not verified'),
+      pvs_written: 1,
+      written: ['TAKEN'],
+      not_verified: ['TAKEN'],
+      failed: [{ pv_name: 'FATAL', outcome: 'unknown' }],
+    });
+  });
+
   test('binds the snapshot, and not the live values', async () => {
     const { argus, saveRestore, iocs } = await startMachine({
       saveRestore: golden({ A: 5 }),
@@ -215,6 +233,40 @@ describe('a restore of magnet supplies', () => {
       outcome: 'differs',
       error: expect.stringContaining('Left at 0 A'),
     });
+  });
+
+  test('does not say that a setpoint is at 0 A when the IOC refused that', async () => {
+    const { argus, iocs } = await startMachine({ saveRestore: OFF_AT_TEN, records: supply('Q1') });
+    iocs.set('SR:Q1:CURRENT_SP', { value: 20, onPut: () => Promise.reject(new Error('refused')) });
+    const { failed } = await argus.confirmed(RESTORE, GOLDEN);
+    expect(failed.map(({ outcome }) => outcome)).toEqual(['not_written', 'not_written']);
+  });
+
+  test('awaits the readback of a supply whose state is not in the snapshot', async () => {
+    const names = ['GOOD', 'STUCK', 'IDLE', 'STATELESS'].map((name) => `SR:${name}:CURRENT_SP`);
+    const { argus } = await startMachine({
+      saveRestore: golden(Object.fromEntries(names.map((name) => [name, 5]))),
+      records: {
+        ...supply('GOOD'),
+        ...supply('STUCK', { stuck: true }),
+        ...supply('IDLE', { state: 'OFF' }),
+        'SR:STATELESS:CURRENT_SP': 1,
+      },
+    });
+    expect(await argus.confirmed(RESTORE, { ...GOLDEN, timeout_s: 0.1 })).toMatchObject({
+      verified: false,
+      pvs_written: 4,
+      failed: [{ pv_name: 'SR:STUCK:CURRENT_RB', outcome: 'not_following' }],
+      notes: [expect.stringContaining('SR:IDLE is "OFF"')],
+    });
+  });
+
+  test('warns of a polarity that it would reverse under current', async () => {
+    const { argus } = await startMachine({
+      saveRestore: golden({ 'SR:Q1:POLARITY_SP': -1 }),
+      records: { ...supply('Q1'), 'SR:Q1:POLARITY_SP': 1 },
+    });
+    expect((await argus.call(RESTORE, GOLDEN)).action).toContain('SR:Q1:CURRENT_RB is 10 A');
   });
 
   const WITH_READBACKS = {

@@ -89,7 +89,7 @@ describe.each(['ca', 'pva'])('over %s', (protocol) => {
   test.each([
     ['SP', 20.01, '-20 A to 20 A'],
     ['SP.VAL', -21, '-20 A to 20 A'],
-    ...['1,5', '', ' ', '12 A', '0x10', 'NaN', '1e999', true, [1]].map((value) => [
+    ...['1,5', '', ' ', '12 A', '0x10', 'NaN', '1e999', true, [1], []].map((value) => [
       'SP',
       value,
       'finite number',

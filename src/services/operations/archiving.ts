@@ -5,11 +5,11 @@ import { configured, invalid } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
 import { ARCHIVER, type Archiver, type ArchivingStatus } from '../../providers/archiver/types.js';
 import type { Channels } from '../devices/types.js';
+import { pvOf, pvsOf } from '../supplies.js';
 import type { WritePlan } from '../writes/plan.js';
 import { type FollowUp, followUp } from './follow-up.js';
 import type { Live } from './live.js';
 import type { FileArguments, MagnetFiles } from './magnets/files.js';
-import { pvOf, pvsOf } from './magnets/supply.js';
 import type { SnapshotTree } from './snapshots/tree.js';
 
 const MAX_GATHERED = 6000;

@@ -1,18 +1,22 @@
 // Live values as operations need them: never cached, never shared, and looked up by name.
-import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 import { untilAborted } from '../../core/waiting.js';
-import { EPICS, type Epics, type PvDescription, type PvFailure } from '../../providers/epics/types.js';
+import {
+  EPICS,
+  type Epics,
+  type PvDescription,
+  type PvFailure,
+  type PvReadOptions,
+} from '../../providers/epics/types.js';
 import { parsePvAddress } from '../writes/pv-address.js';
 import type { Job } from './jobs/job.js';
 
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 200;
 
-export type LivePv = PvDescription | PvFailure;
-export type LiveValues = (name: string) => LivePv;
+export type LiveValues = (name: string) => PvDescription | PvFailure;
 
 /** One spelling for `ca://X`, `X.VAL` and `X`. */
 export function plainName(name: string): string {
@@ -27,8 +31,9 @@ export class Live {
     return this.epics !== undefined;
   }
 
-  async read(names: readonly string[], { signal }: ReadOptions): Promise<LiveValues> {
-    const reading = configured(this.epics, EPICS).describe(unique(names), { signal, fresh: true });
+  async read(names: readonly string[], { signal, patienceMs }: PvReadOptions = {}): Promise<LiveValues> {
+    const epics = configured(this.epics, EPICS);
+    const reading = epics.describe(unique(names), { signal, patienceMs, fresh: true });
     const byName = new Map((await untilAborted(reading, signal)).map((pv) => [pv.name, pv]));
     return (name) => byName.get(name) ?? { state: 'silent', name };
   }

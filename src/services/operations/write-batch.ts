@@ -6,6 +6,7 @@ import type { Rate } from '../../providers/store/types.js';
 import type { WriteOutcome } from '../writes/outcomes.js';
 import type { CheckedWrite, PvWriteRequest } from '../writes/pv-checks.js';
 import type { PvWrites } from '../writes/pv-writes.js';
+import { asList } from '../writes/values.js';
 import type { Job } from './jobs/job.js';
 import type { PreviousValue } from './jobs/records.js';
 
@@ -39,6 +40,11 @@ export class WriteBatch {
     );
   }
 
+  async switchWarnings(requests: readonly PvWriteRequest[], call: Call): Promise<string[]> {
+    const warnings = this.writesOf(requests).map((write) => this.pvWrites.switchWarning(write, call));
+    return (await Promise.all(warnings)).filter((warning) => warning !== undefined);
+  }
+
   get sentCount(): number {
     return [...this.outcomes.values()].filter(({ state }) => state !== 'refused').length;
   }
@@ -50,15 +56,19 @@ export class WriteBatch {
 
   async write(requests: readonly PvWriteRequest[], job: Job): Promise<void> {
     await job.throwIfStopped();
-    const writes = requests.flatMap((request) => this.checked.get(request) ?? []);
-    const outcomes = await this.pvWrites.write(writes, job.permit);
-    for (const [index, request] of requests.entries())
+    const outcomes = await this.pvWrites.write(this.writesOf(requests), job.permit);
+    for (const [index, request] of requests.entries()) {
       this.outcomes.set(request, outcomes[index] as WriteOutcome);
+    }
+  }
+
+  private writesOf(requests: readonly PvWriteRequest[]): CheckedWrite[] {
+    return requests.flatMap((request) => this.checked.get(request) ?? []);
   }
 }
 
 function previousValueOf({ value, index, choices = [] }: PvDescription): PreviousValue {
-  if ([value].flat().some((element) => typeof element === 'number' && !Number.isFinite(element))) {
+  if (asList(value).some((element) => typeof element === 'number' && !Number.isFinite(element))) {
     return { value, unusable: 'it was not a finite number before' };
   }
   const isUnnamedState =

@@ -7,12 +7,15 @@ const COMMAND_NAME = /cmd|command|reset|rst|start|stop|abort|trig|exec|\.(TW[FR]
 
 export interface WriteOutcome {
   name: string;
-  /**
-   * `written`: read back as sent. `in_progress`: accepted and still processing. `reset`: a command that
-   * went back to idle. `differs`: the PV holds something else. `alarmed`: it holds the value, but the record
-   * could not pass it on. `refused`: certainly not written. `unknown`: it may or may not have been written.
-   */
-  state: 'written' | 'in_progress' | 'reset' | 'differs' | 'alarmed' | 'refused' | 'unknown';
+  state:
+    | 'written' // read back as sent
+    | 'unverified' // the IOC acknowledged it, and then could not be read
+    | 'in_progress' // accepted, and still processing
+    | 'reset' // a command that went back to idle
+    | 'differs' // the PV holds something else
+    | 'alarmed' // it holds the value, but the record could not pass it on
+    | 'refused' // certainly not written
+    | 'unknown'; // it may or may not have been written
   verified: boolean;
   /** Null when it could not be read. */
   readback: PvValue;
@@ -41,22 +44,31 @@ function judge(
   const sent = shown(write.value, previous.units);
   const held = shown(readback, previous.units);
   if (put.state === 'refused') return ['refused', `${name} did not take the write. ${put.message}`];
+  // A plain put to a field, such as a motor's stop, has no completion to wait for.
+  const isFinished = put.state === 'completed' || (put.state === 'sent' && !write.isValueField);
+  if (isFinished && !reading) {
+    return [
+      'unverified',
+      `Written, but not verified: ${name} accepted ${sent} and then could not be read back, ` +
+        'so what it holds now is unknown. Read it before trying again.',
+    ];
+  }
   if (put.state === 'unknown' || !reading) {
-    const reason = put.state === 'unknown' ? put.message : 'it could not be read back';
+    const reason = put.state === 'unknown' ? put.message.replace(/\.$/, '') : 'it could not be read back';
     return [
       'unknown',
       `Outcome unknown: ${sent} was sent to ${name}, but ${reason}. Read it before trying again.`,
     ];
   }
-  // A plain put to a field, such as a motor's stop, has no completion to wait for.
-  if (put.state === 'in_progress' || (put.state === 'sent' && write.isValueField)) {
+  if (!isFinished) {
     return [
       'in_progress',
       `${sent} was sent to ${name} and is still in progress (it reads ${held}). Follow it with watch_pv.`,
     ];
   }
   if (isSameValue(readback, write.value, previous.elementType)) {
-    if (!write.isValueField || !isOutputFault(reading)) return ['written', `${name} is now ${held}.`];
+    const isStuck = write.isValueField && (reading.status === 'DISABLE' || isFaulty(reading));
+    if (!isStuck) return ['written', `${name} is now ${held}.`];
     const alarm = `${reading.severity}/${reading.status}`;
     return ['alarmed', `${name} holds ${held} but is ${alarm}, so the hardware may not have received it.`];
   }
@@ -70,8 +82,9 @@ function judge(
   return ['differs', `${name} accepted ${sent} but reads back ${held}: something changed or overwrote it.`];
 }
 
-function isOutputFault({ severity, status }: PvReading): boolean {
-  return status === 'DISABLE' || (severity === 'INVALID' && status !== 'UDF');
+/** A setpoint that was never written is INVALID/UDF, and still holds what the record would send. */
+export function isFaulty({ severity, status }: PvReading): boolean {
+  return severity === 'INVALID' && status !== 'UDF';
 }
 
 /** An analogue value that falls back to zero is more likely overwritten, unless its name says otherwise. */

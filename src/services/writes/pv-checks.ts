@@ -1,5 +1,5 @@
 // The checks that every PV write passes before anything is sent.
-import type { Call } from '../../core/call.js';
+import type { Call, ReadOptions } from '../../core/call.js';
 import type { Epics, Limits, PvDescription, PvValue } from '../../providers/epics/types.js';
 import type { Rate } from '../../providers/store/types.js';
 import { describeFailure, failureError } from '../pvs/failures.js';
@@ -7,7 +7,7 @@ import type { WritePolicy } from './policy.js';
 import { isStopCommand, parsePvAddress } from './pv-address.js';
 import { type RecordFacts, RecordReader } from './record-facts.js';
 import { Rejection, writeRejected } from './rejection.js';
-import { shown, type TypedValue, toTypedValue } from './values.js';
+import { asList, shown, type TypedValue, toTypedValue } from './values.js';
 
 const MAX_REPORTED_REJECTIONS = 10;
 
@@ -73,7 +73,7 @@ export async function checkWrites(
 async function describeAll(
   epics: Epics,
   requests: readonly PvWriteRequest[],
-  options: { signal: AbortSignal; fresh: boolean },
+  options: ReadOptions,
 ): Promise<PvDescription[]> {
   const names = requests.map(({ name }) => name);
   const filtered = names.find((name) => parsePvAddress(name).hasFilter);
@@ -117,7 +117,7 @@ function checkOne(
 }
 
 function numbersOf(value: PvValue): number[] {
-  return (Array.isArray(value) ? value : [value]).map(Number);
+  return asList(value).map(Number);
 }
 
 function largestStep(from: readonly number[], to: readonly number[]): number {
@@ -128,8 +128,7 @@ function largestStep(from: readonly number[], to: readonly number[]): number {
 function firstOutside({ value, previous }: CheckedWrite, limits: Limits | undefined): PvValue | undefined {
   if (!limits || !(limits[1] > limits[0]) || previous.elementType === 'enum') return undefined;
   const [low, high] = limits;
-  const elements = Array.isArray(value) ? value : [value];
-  return elements.find(
+  return asList(value).find(
     (element) => typeof element !== 'string' && (Number(element) < low || Number(element) > high),
   );
 }

@@ -121,6 +121,7 @@ function shapeOf(pv: PvDescription, { RTYP, NELM, FTVL, SIZV }: Fields): ValueSh
   return {
     ...pv,
     elementType: storedType ?? pv.elementType,
+    isWaveform: NELM !== undefined,
     travelsAsDouble: pv.elementType === 'float64',
     capacity: pv.capacity ?? (isLongString ? textBytes + 1 : Number(NELM ?? Infinity)),
     maxStringBytes: isLongString ? textBytes : Math.min(textBytes, fieldBytes),

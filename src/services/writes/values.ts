@@ -11,6 +11,8 @@ const UNLABELLED_STATES = 16;
 export interface ValueShape {
   elementType: ElementType;
   isArray: boolean;
+  /** An array record. With room for only one element, it is served as a scalar. */
+  isWaveform?: boolean;
   capacity?: number;
   maxStringBytes?: number;
   choices?: string[];
@@ -26,7 +28,7 @@ export interface TypedValue {
 }
 
 export function toTypedValue(sent: unknown, shape: ValueShape, encode: Epics['encodeText']): TypedValue {
-  if (shape.isArray) return toArray(sent, shape, encode);
+  if (shape.isArray || (shape.isWaveform && Array.isArray(sent))) return toArray(sent, shape, encode);
   const wire = toElement(sent, shape, encode);
   const label = shape.elementType === 'enum' ? shape.choices?.[Number(wire)] : undefined;
   return { wire, value: label || wire };
@@ -44,10 +46,11 @@ export function shown(value: unknown, units?: string): string {
 
 /** Whether a reading holds the value that was written. */
 export function isSameValue(read: PvValue, written: PvValue, elementType: ElementType): boolean {
-  if (Array.isArray(read) && Array.isArray(written)) {
+  if (Array.isArray(read) || Array.isArray(written)) {
+    const [held, sent] = [asList(read), asList(written)];
     return (
-      read.length === written.length &&
-      read.every((element, index) => isSameValue(element, written[index] ?? null, elementType))
+      held.length === sent.length &&
+      held.every((element, index) => isSameValue(element, sent[index] ?? null, elementType))
     );
   }
   if (typeof read === 'string' || typeof written === 'string') return read === written;
@@ -55,6 +58,10 @@ export function isSameValue(read: PvValue, written: PvValue, elementType: Elemen
   // Channel Access does not tell a signed byte from an unsigned one.
   if (isByte(elementType)) return (Number(read) & 0xff) === (Number(written) & 0xff);
   return typeof read === typeof written ? read === written : String(read) === String(written);
+}
+
+export function asList<Element>(value: Element | Element[]): Element[] {
+  return Array.isArray(value) ? value : [value];
 }
 
 function isByte(elementType: ElementType): boolean {
@@ -76,8 +83,7 @@ function toArray(sent: unknown, shape: ValueShape, encode: Epics['encodeText']):
 
 /** The legacy tool can send an array only as text. */
 function elementsOf(sent: unknown): unknown[] {
-  if (typeof sent !== 'string' || !sent.trimStart().startsWith('['))
-    return Array.isArray(sent) ? sent : [sent];
+  if (typeof sent !== 'string' || !sent.trimStart().startsWith('[')) return asList(sent);
   try {
     return JSON.parse(sent);
   } catch {

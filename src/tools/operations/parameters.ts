@@ -1,6 +1,6 @@
 // Arguments that several operations tools take.
 import * as z from 'zod';
-import { DEFAULT_TOLERANCES } from '../../services/operations/magnets/supply.js';
+import { DEFAULT_TOLERANCES } from '../../services/supplies.js';
 import { integer, name } from '../parameters.js';
 
 /** Inside the 60 s after which clients give up, with room for planning. */

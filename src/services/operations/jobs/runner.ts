@@ -21,14 +21,20 @@ const FINISH_GRACE_MS = 1 * SECOND;
 const UNWIND_GRACE_MS = 10 * SECOND;
 const UNDO_PREFIX = 'undo-';
 
-export interface JobSpec<Result extends object> {
+interface JobSpec<Result extends object> {
   title: string;
   /** The records that it holds while it runs. */
   targets: readonly string[];
   stepCount: number;
   previousValues?: JobRecord['previous_values'];
   /** Resolves even when the job is stopped or fails, with an account of what was done. */
-  run(job: Job): Promise<{ result: Result; failure?: string }>;
+  run(job: Job): Promise<JobEnd<Result>>;
+}
+
+export interface JobEnd<Result> {
+  result: Result;
+  /** Why it did not complete. */
+  failure?: string;
 }
 
 /** A job's status and, once it has ended, its result's keys. */

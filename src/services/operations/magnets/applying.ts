@@ -4,6 +4,21 @@ import { unique } from '../../../core/collections.js';
 import { invalid } from '../../../core/errors.js';
 import { counted, listed } from '../../../core/text.js';
 import type { PvValue } from '../../../providers/epics/types.js';
+import {
+  commandedState,
+  isOff,
+  namer,
+  pvOf,
+  pvsOf,
+  type SupplyTarget,
+  satisfies,
+  shortName,
+  spoken,
+  stateIn,
+  supplyPrefix,
+  type Tolerances,
+  trusted,
+} from '../../supplies.js';
 import type { WritePlan } from '../../writes/plan.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { type FollowUp, followUp } from '../follow-up.js';
@@ -25,21 +40,6 @@ import {
   silentPvs,
   writesOf,
 } from './phases.js';
-import {
-  commandedState,
-  isOff,
-  namer,
-  pvOf,
-  pvsOf,
-  type SupplyTarget,
-  satisfies,
-  shortName,
-  spoken,
-  stateIn,
-  supplyPrefix,
-  type Tolerances,
-  trusted,
-} from './supply.js';
 
 const PREVIEWED = 40;
 

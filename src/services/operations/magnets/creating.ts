@@ -2,13 +2,13 @@
 import type { Call } from '../../../core/call.js';
 import { counted, listed } from '../../../core/text.js';
 import type { SavedValue, SnapshotItem } from '../../../providers/save-restore/types.js';
+import { commandedState, pvOf } from '../../supplies.js';
 import type { WritePlan } from '../../writes/plan.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import type { Live, LiveValues } from '../live.js';
 import { type CreatedNode, haveSameNames, type SnapshotWriter } from '../snapshots/saving.js';
 import { nameTaken, type SnapshotTree } from '../snapshots/tree.js';
 import { type FileArguments, type FileMagnet, type MagnetFiles, outsideLimits } from './files.js';
-import { commandedState, pvOf } from './supply.js';
 
 export interface MagnetSetDraft extends FileArguments {
   name: string;

@@ -9,10 +9,10 @@ import { listed, shorten } from '../../../core/text.js';
 import type { PvValue } from '../../../providers/epics/types.js';
 import { GIT, type Git } from '../../../providers/git/types.js';
 import type { Device, Devices } from '../../devices/types.js';
+import { commandedState, pvOf, pvsOf, type SupplyPv, type SupplyTarget, trusted } from '../../supplies.js';
 import type { Live, LiveValues } from '../live.js';
 import { type MagnetRow, type Problem, parseMagnetFile } from './file-format.js';
 import { silentPvs } from './phases.js';
-import { commandedState, pvOf, pvsOf, type SupplyPv, type SupplyTarget, trusted } from './supply.js';
 
 const MAX_FILE_LENGTH = 2 * MEGABYTE;
 

@@ -1,11 +1,6 @@
 // Moves supplies in three phases: setpoints that must be zero for a change of state, then states, then currents.
 import { listed } from '../../../core/text.js';
 import type { PvResult } from '../../../providers/epics/types.js';
-import type { PvWriteRequest } from '../../writes/pv-checks.js';
-import { isSameValue } from '../../writes/values.js';
-import type { Job } from '../jobs/job.js';
-import type { Live, LiveValues } from '../live.js';
-import type { WriteBatch } from '../write-batch.js';
 import {
   carries,
   isOff,
@@ -16,7 +11,12 @@ import {
   spoken,
   stateIn,
   type Tolerances,
-} from './supply.js';
+} from '../../supplies.js';
+import type { PvWriteRequest } from '../../writes/pv-checks.js';
+import { isSameValue } from '../../writes/values.js';
+import type { Job } from '../jobs/job.js';
+import type { Live, LiveValues } from '../live.js';
+import type { WriteBatch } from '../write-batch.js';
 
 export const PHASE_COUNT = 3;
 

@@ -7,7 +7,7 @@ import type { Devices } from '../../devices/types.js';
 import { hashOf, type WritePlan } from '../../writes/plan.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import { attempt, type Job } from '../jobs/job.js';
-import type { JobAnswer, JobRunner } from '../jobs/runner.js';
+import type { JobAnswer, JobEnd, JobRunner } from '../jobs/runner.js';
 import { onceEach } from '../write-batch.js';
 import type { ProcedureBody } from './format.js';
 import type { Procedure, ProcedureLibrary } from './library.js';
@@ -139,7 +139,7 @@ function previewOf({ title, sha256, steps, abortSteps }: Planned, { precondition
 async function run(
   { title, sha256, steps, abortSteps }: Planned,
   job: Job,
-): Promise<{ result: ProcedureResult; failure?: string }> {
+): Promise<JobEnd<ProcedureResult>> {
   const main = await runInTurn(steps, 'Step', job);
   let abort: Run | undefined;
   let summary = `${title} completed its ${counted(steps.length, 'step')}.`;

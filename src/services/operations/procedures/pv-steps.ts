@@ -4,21 +4,13 @@ import { ArgusError, invalid } from '../../../core/errors.js';
 import { SECOND } from '../../../core/time.js';
 import { describeCondition, holds } from '../../history/conditions.js';
 import { failureError } from '../../pvs/failures.js';
-import type { WriteOutcome } from '../../writes/outcomes.js';
+import { spoken } from '../../supplies.js';
+import { isFaulty } from '../../writes/outcomes.js';
 import type { CheckedWrite, PvWriteRequest } from '../../writes/pv-checks.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { isSameValue, shown } from '../../writes/values.js';
 import type { Job } from '../jobs/job.js';
 import { type Live, type LiveValues, plainName } from '../live.js';
-import {
-  carries,
-  commandedState,
-  DEFAULT_TOLERANCES,
-  isOff,
-  pvOf,
-  spoken,
-  supplyPrefix,
-} from '../magnets/supply.js';
 import { pointBetween } from '../ramps.js';
 import { conditionOf, type PvCondition, type Step } from './format.js';
 
@@ -65,14 +57,7 @@ export function rampPoints(from: number, { pv, to, step }: Ramp): number[] {
 export function rampStart(pv: string, live: LiveValues): number {
   const now = live(pv);
   if (now.state !== 'ok') throw failureError(now);
-  // A setpoint that was never written is INVALID/UDF, and still holds what the record would send.
-  if (
-    typeof now.value === 'number' &&
-    Number.isFinite(now.value) &&
-    (now.severity !== 'INVALID' || now.status === 'UDF')
-  ) {
-    return now.value;
-  }
+  if (typeof now.value === 'number' && Number.isFinite(now.value) && !isFaulty(now)) return now.value;
   throw invalid(`${pv} is ${spoken(now)}, and a ramp must start from a valid number. Set it first.`);
 }
 
@@ -122,39 +107,19 @@ export class PvSteps {
     return { outcome: `${condition.pv} is ${spoken(last(condition.pv))}.` };
   }
 
-  private async check(request: PvWriteRequest): Promise<CheckedWrite> {
-    const [write] = await this.needs.pvWrites.check([request], { ...this.call, signal: this.job.signal });
-    return write as CheckedWrite;
+  private check(request: PvWriteRequest): Promise<CheckedWrite> {
+    return this.needs.pvWrites.checkOne(request, { ...this.call, signal: this.job.signal });
   }
 
   private async write(write: CheckedWrite): Promise<StepOutcome> {
-    await this.refuseSwitchOffUnderCurrent(write);
+    const { pvWrites } = this.needs;
+    const knownPvs = this.namedPvs.map(plainName);
+    const hazard = await pvWrites.switchHazard(write, { signal: this.job.signal, knownPvs });
+    if (hazard) throw stepFailed(`The supply was not switched, because ${hazard}.`);
     await this.job.throwIfStopped();
-    const [{ state, message }] = (await this.needs.pvWrites.write([write], this.job.permit)) as [
-      WriteOutcome,
-    ];
+    const { state, message } = await pvWrites.writeOne(write, this.job.permit);
     if (state === 'in_progress') return { outcome: message, unconfirmed: true };
     if (state === 'written' || state === 'reset') return { outcome: message };
     throw stepFailed(message);
-  }
-
-  private async refuseSwitchOffUnderCurrent({
-    name,
-    record,
-    value,
-    isValueField,
-  }: CheckedWrite): Promise<void> {
-    const prefix = isValueField && (supplyPrefix(name, 'STATE_SP') ?? supplyPrefix(record, 'STATE_SP'));
-    // A state without a label may mean off.
-    if (!prefix || (typeof value === 'string' && !isOff(commandedState(value)))) return;
-    const [setpoint, readback] = [pvOf({ prefix }, 'CURRENT_SP'), pvOf({ prefix }, 'CURRENT_RB')];
-    const live = await this.needs.live.read([setpoint, readback], this.job);
-    // A STATE_SP without a current beside it may be a valve's. A current that has fallen silent still counts.
-    const named = this.namedPvs.map(plainName);
-    const isSupply = [setpoint, readback].some((pv) => live(pv).state !== 'silent' || named.includes(pv));
-    if (!isSupply || carries(live(readback), 0, DEFAULT_TOLERANCES.zero_tolerance)) return;
-    throw stepFailed(
-      `${prefix} was not switched off, because it may still carry current: ${readback} is ${spoken(live(readback))}.`,
-    );
   }
 }

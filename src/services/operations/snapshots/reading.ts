@@ -4,6 +4,7 @@ import { counted } from '../../../core/text.js';
 import { toIso } from '../../../core/time.js';
 import type { PvValue } from '../../../providers/epics/types.js';
 import type { TreeNode } from '../../../providers/save-restore/types.js';
+import { isFaulty } from '../../writes/outcomes.js';
 import type { Live } from '../live.js';
 import {
   brief,
@@ -195,8 +196,7 @@ export class SnapshotReader {
     const lookUp = (name: string): Comparable | string => {
       const pv = live(name);
       if (pv.state !== 'ok') return NOT_ANSWERING;
-      // A setpoint that was never processed still holds its value, as after an IOC's restart.
-      return pv.severity === 'INVALID' && pv.status !== 'UDF' ? `INVALID now (${pv.status})` : pv;
+      return isFaulty(pv) ? `INVALID now (${pv.status})` : pv;
     };
     return { name: 'live', lookUp, extraPvs: [] };
   }

@@ -1,100 +1,101 @@
 // What became of every PV that a restore set out to write.
+
+import { pvOf, spoken } from '../../supplies.js';
 import type { WriteOutcome } from '../../writes/outcomes.js';
 import type { PvWriteRequest } from '../../writes/pv-checks.js';
 import { type Live, plainName } from '../live.js';
-import type { Phases } from '../magnets/phases.js';
-import { pvOf, spoken } from '../magnets/supply.js';
+import type { Move, Phases, Setback } from '../magnets/phases.js';
 import type { WriteBatch } from '../write-batch.js';
 import { isEqual } from './differences.js';
 import type { RestorePlan } from './restore-plan.js';
 
 /** Short, because a dying IOC leaves hundreds of them. */
-const UNCONFIRMED = 'Sent, but not read back.';
+const UNCONFIRMED = 'Sent, but not confirmed.';
 
 export interface FailedPv {
   pv_name: string;
   /** `not_written` is certain, and `unknown` may have been written. `not_following` is a supply's readback. */
-  outcome: 'not_written' | 'not_following' | Exclude<WriteOutcome['state'], 'written' | 'refused'>;
+  outcome:
+    | 'not_written'
+    | 'not_following'
+    | Exclude<WriteOutcome['state'], 'written' | 'unverified' | 'refused'>;
   error: string;
 }
 
-export interface Account {
-  written: string[];
-  failed: FailedPv[];
-}
+export class RestoreAccount {
+  /** All that the IOCs acknowledged, and that is not known to hold something else. */
+  readonly written = new Set<string>();
+  /** Those of `written` that could not be read back. */
+  readonly unverified: string[] = [];
+  readonly failed: FailedPv[] = [];
 
-export function account(
-  plan: RestorePlan,
-  batch: WriteBatch,
-  phases: Phases,
-  stopped = 'Never sent.',
-): Account {
-  const written: string[] = [];
-  const failed: FailedPv[] = [];
-  const enter = (request: PvWriteRequest, whyUnsent: string): void => {
-    const { state, message } = batch.outcomeOf(request) ?? { state: 'refused', message: whyUnsent };
-    const pv_name = request.name;
-    if (state === 'written') written.push(pv_name);
-    else if (state === 'refused') failed.push({ pv_name, outcome: 'not_written', error: message });
-    else failed.push({ pv_name, outcome: state, error: state === 'unknown' ? UNCONFIRMED : message });
-  };
-
-  for (const request of plan.plainWrites) enter(request, stopped);
-  for (const move of plan.moves) {
-    const { zero, command, setting } = move;
-    const setback = phases.setbacks.get(move);
-    const why = setback?.message ?? stopped;
-    const finals = [command, setting ?? zero].filter((request) => request !== undefined);
-    for (const request of finals) {
-      const isLeftAtZero = request === setting && zero && batch.outcomeOf(zero) && !batch.outcomeOf(setting);
-      if (phases.hasArrived(move)) written.push(request.name);
-      else if (isLeftAtZero)
-        failed.push({ pv_name: request.name, outcome: 'differs', error: `Left at 0 A. ${why}` });
-      else enter(request, why);
+  /** @param stopped why the job ended early, if it did */
+  constructor(
+    private readonly plan: RestorePlan,
+    private readonly batch: WriteBatch,
+    phases: Phases,
+    stopped = 'Never sent.',
+  ) {
+    for (const request of plan.plainWrites) this.enter(request, stopped);
+    for (const move of plan.moves) {
+      if (phases.hasArrived(move)) for (const { name } of lastWritesOf(move)) this.written.add(name);
+      else this.enterUnfinished(move, phases.setbacks.get(move), stopped);
     }
-    if (!phases.hasArrived(move) && setback?.kind !== 'error') {
-      failed.push({ pv_name: setback?.pv ?? pvOf(move, 'CURRENT_RB'), outcome: 'not_following', error: why });
+    for (const { pv_name, reason } of plan.blocked) this.fail(pv_name, 'not_written', reason);
+    for (const name of plan.notAnswering) this.fail(name, 'not_written', 'not answering');
+    for (const name of plan.silentReadbacks) this.fail(name, 'not_following', 'not answering');
+  }
+
+  /** One write can change another PV, as a mode resets a gain. So what was not read after the last write is read again. */
+  async recheck(live: Live): Promise<void> {
+    if (this.written.size === 0) return;
+    const { moves, skipped, wanted } = this.plan;
+    // A supply's state has been judged by its readback, and its command may reset itself.
+    const commands = moves.flatMap(({ command }) => command?.name ?? []);
+    const settled = moves.length > 0 ? [...commands, ...this.unverified] : [...this.written];
+    const leftOut = [...this.failed, ...skipped].map(({ pv_name }) => pv_name);
+    const judged = new Set([...settled, ...leftOut].map(plainName));
+    const others = wanted.filter(({ name }) => !judged.has(plainName(name)));
+    const values = await live.read(others.map(({ name }) => name));
+    for (const { name, saved } of others) {
+      const now = values(name);
+      if (now.state !== 'ok' || isEqual(saved, now)) continue;
+      // A supply's PVs are written under their plain names.
+      this.written.delete(plainName(name));
+      this.written.delete(name);
+      this.fail(name, 'differs', `It changed to ${spoken(now)} during the restore.`);
     }
   }
-  const unreached = [
-    ...plan.blocked,
-    ...plan.notAnswering.map((pv_name) => ({ pv_name, reason: 'not answering' })),
-  ];
-  for (const { pv_name, reason } of unreached)
-    failed.push({ pv_name, outcome: 'not_written', error: reason });
-  for (const pv_name of plan.silentReadbacks)
-    failed.push({ pv_name, outcome: 'not_following', error: 'not answering' });
-  return { written, failed };
+
+  private enterUnfinished(move: Move, setback: Setback | undefined, stopped: string): void {
+    const { zero, setting } = move;
+    const why = setback?.message ?? stopped;
+    const zeroing = zero && this.batch.outcomeOf(zero);
+    const wasZeroSent = zeroing !== undefined && zeroing.state !== 'refused';
+    for (const request of lastWritesOf(move)) {
+      const isStuckAtZero = request === setting && wasZeroSent && !this.batch.outcomeOf(setting);
+      if (!isStuckAtZero) this.enter(request, why);
+      else if (zeroing.verified) this.fail(request.name, 'differs', `Left at 0 A. ${why}`);
+      else this.fail(request.name, 'differs', `Only 0 A was sent. ${why}`);
+    }
+    if (setback?.kind !== 'error') this.fail(setback?.pv ?? pvOf(move, 'CURRENT_RB'), 'not_following', why);
+  }
+
+  private enter(request: PvWriteRequest, whyUnsent: string): void {
+    const { name } = request;
+    const { state, message } = this.batch.outcomeOf(request) ?? { state: 'refused', message: whyUnsent };
+    if (state === 'unverified') this.unverified.push(name);
+    if (state === 'written' || state === 'unverified') this.written.add(name);
+    else if (state === 'refused') this.fail(name, 'not_written', message);
+    else this.fail(name, state, state === 'unknown' ? UNCONFIRMED : message);
+  }
+
+  private fail(pv_name: string, outcome: FailedPv['outcome'], error: string): void {
+    this.failed.push({ pv_name, outcome, error });
+  }
 }
 
-/** One write can change another PV, as a mode resets a gain. So what was not read after the last write is read again. */
-export async function rechecked(
-  { written, failed }: Account,
-  plan: RestorePlan,
-  live: Live,
-): Promise<Account> {
-  if (written.length === 0) return { written, failed };
-  // A supply's state has been judged by its readback, and its command may reset itself.
-  const commands = plan.moves.flatMap(({ command }) => command?.name ?? []);
-  const judged = new Set(
-    [
-      ...(plan.moves.length > 0 ? commands : written),
-      ...[...failed, ...plan.skipped].map(({ pv_name }) => pv_name),
-    ].map(plainName),
-  );
-  const others = plan.wanted.filter(({ name }) => !judged.has(plainName(name)));
-  const values = await live.read(
-    others.map(({ name }) => name),
-    {},
-  );
-  const moved = others.flatMap(({ name, saved }): FailedPv[] => {
-    const now = values(name);
-    if (now.state !== 'ok' || isEqual(saved, now)) return [];
-    return [{ pv_name: name, outcome: 'differs', error: `It changed to ${spoken(now)} during the restore.` }];
-  });
-  const movedNames = new Set(moved.map(({ pv_name }) => plainName(pv_name)));
-  return {
-    written: written.filter((name) => !movedNames.has(plainName(name))),
-    failed: [...failed, ...moved],
-  };
+/** The write that is to leave each of a supply's PVs as it was saved. */
+function lastWritesOf({ zero, command, setting }: Move): PvWriteRequest[] {
+  return [command, setting ?? zero].filter((request) => request !== undefined);
 }

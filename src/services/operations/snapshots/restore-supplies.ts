@@ -3,12 +3,10 @@ import type { ReadOptions } from '../../../core/call.js';
 import { unique } from '../../../core/collections.js';
 import { listed } from '../../../core/text.js';
 import type { PvDescription } from '../../../providers/epics/types.js';
-import { writeRejected } from '../../writes/rejection.js';
-import { type Live, type LiveValues, plainName } from '../live.js';
-import { type Move, moveTo, silentPvs } from '../magnets/phases.js';
 import {
   commandedState,
   isOff,
+  PROBE_MS,
   pvOf,
   pvsOf,
   type Supply,
@@ -18,7 +16,10 @@ import {
   spoken,
   stateIn,
   supplyPrefix,
-} from '../magnets/supply.js';
+} from '../../supplies.js';
+import { writeRejected } from '../../writes/rejection.js';
+import { type Live, type LiveValues, plainName } from '../live.js';
+import { type Move, moveTo, silentPvs } from '../magnets/phases.js';
 import type { Comparable } from './differences.js';
 import type { SavedPv } from './sources.js';
 
@@ -54,13 +55,10 @@ interface Snapshot {
   spared: ReadonlySet<string>;
 }
 
-/** A supply is known by its STATE_SP, and by a current beside it. */
 export async function planSupplies(snapshot: Snapshot, live: Live, read: ReadOptions): Promise<SupplyPlan> {
   const changes = byPlainName(snapshot.changes);
-  const prefixes = unique(snapshot.pvs.flatMap(({ name }) => supplyPrefix(name, 'STATE_SP') ?? []));
-  const changing = prefixes
-    .map((prefix) => ({ prefix }))
-    .filter((supply) => pvsOf(supply).some((name) => changes.has(name)));
+  const candidates = await withState(snapshot, live, read);
+  const changing = candidates.filter((supply) => pvsOf(supply).some((name) => changes.has(name)));
   const settled = snapshot.answering.filter(
     ({ name }) => supplyPrefix(name, 'STATE_SP') && !changes.has(plainName(name)),
   );
@@ -71,6 +69,21 @@ export async function planSupplies(snapshot: Snapshot, live: Live, read: ReadOpt
   for (const supply of changing) planner.add(supply);
   planner.plan.notes.push(...settled.flatMap((command) => contradictionOf(command, values) ?? []));
   return planner.plan;
+}
+
+/**
+ * A supply has a state and a current. Where the snapshot holds only the current, the machine is asked for the
+ * state: without one, nothing tells whether the readback ought to follow.
+ */
+async function withState({ pvs, changes }: Snapshot, live: Live, { signal }: ReadOptions): Promise<Supply[]> {
+  const commanded = new Set(pvs.flatMap(({ name }) => supplyPrefix(name, 'STATE_SP') ?? []));
+  const others = unique(changes.flatMap(({ name }) => supplyPrefix(name, 'CURRENT_SP') ?? [])).filter(
+    (prefix) => !commanded.has(prefix),
+  );
+  const stateOf = (prefix: string): string => pvOf({ prefix }, 'STATE_RB');
+  const states = await live.read(others.map(stateOf), { signal, patienceMs: PROBE_MS });
+  const found = others.filter((prefix) => states(stateOf(prefix)).state !== 'silent');
+  return [...commanded, ...found].map((prefix) => ({ prefix }));
 }
 
 /** After a trip STATE_SP still holds the last command, so a restore finds nothing to write. */

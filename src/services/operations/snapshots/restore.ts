@@ -2,23 +2,23 @@
 import type { Call } from '../../../core/call.js';
 import { ArgusError } from '../../../core/errors.js';
 import { counted, listed } from '../../../core/text.js';
+import type { Tolerances } from '../../supplies.js';
 import type { WritePlan } from '../../writes/plan.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { shown } from '../../writes/values.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import { attempt, type Job } from '../jobs/job.js';
-import type { JobAnswer, JobRunner } from '../jobs/runner.js';
+import type { JobAnswer, JobEnd, JobRunner } from '../jobs/runner.js';
 import type { Live } from '../live.js';
 import { describeSwitchOff, heldBy, PHASE_COUNT, Phases, writesOf } from '../magnets/phases.js';
-import type { Tolerances } from '../magnets/supply.js';
+import { PREVIEWED, section } from '../previews.js';
 import { WriteBatch } from '../write-batch.js';
 import { type Difference, largestFirst } from './differences.js';
-import { type Account, account, type FailedPv, rechecked } from './restore-account.js';
+import { type FailedPv, RestoreAccount } from './restore-account.js';
 import { planRestore, type RestorePlan } from './restore-plan.js';
 import type { LeftOut } from './restore-supplies.js';
 import type { SavedStates, SnapshotName } from './sources.js';
 
-const PREVIEWED = 40;
 const REPORTED_CHANGES = 100;
 
 export interface RestoreRequest extends Tolerances {
@@ -34,7 +34,9 @@ export interface RestoreResult extends FollowUp {
   snapshot: SnapshotName;
   pvs_written: number;
   failed: FailedPv[];
-  /** Only when some failed. */
+  /** Written and acknowledged, but their IOC could not be read afterwards. */
+  not_verified?: string[];
+  /** Only when the restore is not verified. */
   written?: string[];
   not_answering: string[];
   skipped: LeftOut[];
@@ -59,6 +61,7 @@ export class Restorer {
     const plan = await planRestore(pvs, request.exclude ?? [], live, call);
     const writes = [...plan.plainWrites, ...plan.moves.flatMap(writesOf)];
     const batch = await WriteBatch.check(pvWrites, writes, call).catch(adviseExclude);
+    plan.notes.unshift(...(await batch.switchWarnings(plan.plainWrites, call)));
     const targets = [...batch.targets, ...plan.moves.flatMap(heldBy)];
     const { previousValues } = batch;
     // States and text come first: one supply that goes off matters more than any drift.
@@ -67,7 +70,7 @@ export class Restorer {
       ...largestFirst(plan.differences.filter(({ delta }) => delta !== null)),
     ];
 
-    const run = async (job: Job): Promise<{ result: RestoreResult; failure?: string }> => {
+    const run = async (job: Job): Promise<JobEnd<RestoreResult>> => {
       const phases = new Phases(plan.moves, request, { live, batch, job });
       const stopped = await attempt(async () => {
         await job.step(`Write ${counted(plan.plainWrites.length, 'PV')}`, () =>
@@ -75,8 +78,9 @@ export class Restorer {
         );
         if (plan.moves.length > 0) await phases.run();
       });
-      const sent = account(plan, batch, phases, stopped);
-      const result = resultOf(snapshot, plan, changes, stopped ? sent : await rechecked(sent, plan, live));
+      const account = new RestoreAccount(plan, batch, phases, stopped);
+      if (!stopped) await account.recheck(live);
+      const result = resultOf(snapshot, plan, changes, account);
       return { result, failure: result.verified ? undefined : (stopped ?? result.summary) };
     };
     return {
@@ -122,8 +126,6 @@ function previewOf(
     ({ pv_name, live, saved, units }) => `${pv_name} from ${shown(live, units)} to ${shown(saved, units)}`,
   );
   const reasons = (pvs: LeftOut[]): string[] => pvs.map(({ pv_name, reason }) => `${pv_name} (${reason})`);
-  const section = (heading: string, items: string[]): string[] =>
-    items.length > 0 ? [`${heading} (${items.length}): ${listed(items, PREVIEWED)}.`] : [];
   return [
     `Restore ${label}: ${changes.length} of ${counted(plan.wanted.length, 'PV')} will change.`,
     ...section('Set', lines),
@@ -138,22 +140,26 @@ function resultOf(
   snapshot: SnapshotName,
   plan: RestorePlan,
   changes: Difference[],
-  { written, failed }: Account,
+  { written, unverified, failed }: RestoreAccount,
 ): RestoreResult {
-  const verified = failed.length === 0;
-  const done = `${counted(written.length, 'PV')} written and read back`;
-  const skipped = plan.skipped.length > 0 ? `, ${plan.skipped.length} skipped` : '';
-  const outcome = verified
-    ? `Restored ${snapshot.label}: ${done}${skipped}.`
-    : `The restore of ${snapshot.label} is incomplete: ${done}${skipped}, and ${failed.length} failed or unconfirmed.`;
+  const verified = failed.length === 0 && unverified.length === 0;
+  const tally = [
+    `${counted(written.size - unverified.length, 'PV')} written and read back`,
+    unverified.length > 0 && `${unverified.length} written but not verified`,
+    plan.skipped.length > 0 && `${plan.skipped.length} skipped`,
+    failed.length > 0 && `${failed.length} failed or unconfirmed`,
+  ];
+  const heading = verified ? `Restored ${snapshot.label}` : `The restore of ${snapshot.label} is incomplete`;
+  const outcome = `${heading}: ${tally.filter(Boolean).join(', ')}.`;
   const summary = plan.notes.length > 0 ? `${outcome} Note: ${listed(plan.notes, 3)}.` : outcome;
   return {
     verified,
     summary,
     snapshot,
-    pvs_written: written.length,
+    pvs_written: written.size,
     failed,
-    written: verified ? undefined : written,
+    not_verified: unverified.length > 0 ? unverified : undefined,
+    written: verified ? undefined : [...written],
     not_answering: plan.notAnswering,
     skipped: plan.skipped,
     notes: plan.notes,

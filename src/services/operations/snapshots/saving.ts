@@ -194,7 +194,7 @@ export class SnapshotWriter {
 
   private async readItems(pvs: ConfiguredPv[]): Promise<SnapshotItem[]> {
     const names = pvs.flatMap(({ name, readbackName }) => (readbackName ? [name, readbackName] : [name]));
-    const live = await this.needs.live.read(names, {});
+    const live = await this.needs.live.read(names);
     const savable = (name = ''): SavedValue | undefined => {
       const pv = live(name);
       return pv.state === 'ok' && pv.elementType !== 'structure' ? pv : undefined;
