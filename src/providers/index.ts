@@ -1,63 +1,69 @@
+import type { Checkable } from '../core/call.js';
+import type { Backend } from '../core/errors.js';
 import type { Log } from '../core/log.js';
 import type { Settings } from '../core/settings.js';
-import { type AlarmLogger, createAlarmLogger } from './alarm-logger/index.js';
-import { type Archiver, createArchiver } from './archiver/index.js';
-import { type ArgoCd, createArgoCd } from './argocd/index.js';
-import { type ChannelFinder, createChannelFinder } from './channelfinder/index.js';
-import { createLocalDocuments, type LocalDocuments } from './documents/index.js';
-import { createElasticsearch, type Elasticsearch } from './elasticsearch/index.js';
+import { createAlarmLogger } from './alarm-logger/index.js';
+import { ALARM_LOGGER } from './alarm-logger/types.js';
+import { createArchiver } from './archiver/index.js';
+import { ARCHIVER } from './archiver/types.js';
+import { createArgoCd } from './argocd/index.js';
+import { ARGOCD } from './argocd/types.js';
+import { createChannelFinder } from './channelfinder/index.js';
+import { CHANNELFINDER } from './channelfinder/types.js';
+import { createLocalDocuments } from './documents/index.js';
+import { DOCUMENTATION } from './documents/types.js';
+import { createElasticsearch, ELASTICSEARCH } from './elasticsearch/index.js';
 import { createEpics } from './epics/index.js';
-import type { Epics } from './epics/types.js';
-import { createGit, type Git } from './git/index.js';
+import { EPICS } from './epics/types.js';
+import { createGit } from './git/index.js';
+import { GIT } from './git/types.js';
 import type { HttpConnections } from './http/connections.js';
-import { createInventory, type Inventory } from './inventory/index.js';
-import { createKnowledgeHub, type KnowledgeHub } from './knowledge-hub/index.js';
-import { createKubernetes, type Kubernetes } from './kubernetes/index.js';
-import { createLoki, type Loki } from './loki/index.js';
-import { createOlog, type Olog } from './olog/index.js';
-import { createPrometheus, type Prometheus } from './prometheus/index.js';
-import { createRagflow, type Ragflow } from './ragflow/index.js';
-import { createSaveRestore, type SaveRestore } from './save-restore/index.js';
+import { createInventory } from './inventory/index.js';
+import { INVENTORY } from './inventory/types.js';
+import { createKnowledgeHub } from './knowledge-hub/index.js';
+import { KNOWLEDGE_HUB } from './knowledge-hub/types.js';
+import { createKubernetes } from './kubernetes/index.js';
+import { KUBERNETES } from './kubernetes/types.js';
+import { createLoki, LOKI } from './loki/index.js';
+import { createOlog } from './olog/index.js';
+import { LOGBOOK } from './olog/types.js';
+import { createPrometheus } from './prometheus/index.js';
+import { PROMETHEUS } from './prometheus/types.js';
+import { createRagflow, RAGFLOW } from './ragflow/index.js';
+import { createSaveRestore } from './save-restore/index.js';
+import { SAVE_RESTORE } from './save-restore/types.js';
 
-/** One entry per backend, undefined when it is not configured. Making one contacts nothing. */
-export interface Providers {
-  epics: Epics | undefined;
-  channelFinder: ChannelFinder | undefined;
-  inventory: Inventory | undefined;
-  archiver: Archiver | undefined;
-  kubernetes: Kubernetes | undefined;
-  argoCd: ArgoCd | undefined;
-  prometheus: Prometheus | undefined;
-  olog: Olog | undefined;
-  alarmLogger: AlarmLogger | undefined;
-  loki: Loki | undefined;
-  elasticsearch: Elasticsearch | undefined;
-  localDocuments: LocalDocuments | undefined;
-  ragflow: Ragflow | undefined;
-  hub: KnowledgeHub | undefined;
-  git: Git | undefined;
-  saveRestore: SaveRestore | undefined;
+export interface Provider extends Checkable {
+  close?(): void | Promise<void>;
 }
 
+/** One line per backend, in the order that `argus doctor` shows. A provider may use those above it. */
+export const BACKENDS = {
+  epics: { backend: EPICS, create: createEpics },
+  channelFinder: { backend: CHANNELFINDER, create: createChannelFinder },
+  git: { backend: GIT, create: createGit },
+  inventory: { backend: INVENTORY, create: createInventory },
+  archiver: { backend: ARCHIVER, create: createArchiver },
+  alarmLogger: { backend: ALARM_LOGGER, create: createAlarmLogger },
+  kubernetes: { backend: KUBERNETES, create: createKubernetes },
+  argoCd: { backend: ARGOCD, create: createArgoCd },
+  prometheus: { backend: PROMETHEUS, create: createPrometheus },
+  loki: { backend: LOKI, create: createLoki },
+  elasticsearch: { backend: ELASTICSEARCH, create: createElasticsearch },
+  olog: { backend: LOGBOOK, create: createOlog },
+  saveRestore: { backend: SAVE_RESTORE, create: createSaveRestore },
+  localDocuments: { backend: DOCUMENTATION, create: createLocalDocuments },
+  ragflow: { backend: RAGFLOW, create: createRagflow },
+  hub: { backend: KNOWLEDGE_HUB, create: createKnowledgeHub },
+} satisfies Record<string, { backend: Backend; create(needs: never): Provider | undefined }>;
+
+/** Each is undefined when its backend is not configured. Making one contacts nothing. */
+export type Providers = { [Name in keyof typeof BACKENDS]: ReturnType<(typeof BACKENDS)[Name]['create']> };
+
 export function createProviders(needs: { settings: Settings; http: HttpConnections; log: Log }): Providers {
-  const kubernetes = createKubernetes(needs);
-  const git = createGit(needs);
-  return {
-    epics: createEpics(needs),
-    channelFinder: createChannelFinder(needs),
-    inventory: createInventory({ ...needs, git }),
-    archiver: createArchiver(needs),
-    kubernetes,
-    argoCd: createArgoCd({ ...needs, kubernetes }),
-    prometheus: createPrometheus(needs),
-    olog: createOlog(needs),
-    alarmLogger: createAlarmLogger(needs),
-    loki: createLoki(needs),
-    elasticsearch: createElasticsearch(needs),
-    localDocuments: createLocalDocuments(needs),
-    ragflow: createRagflow(needs),
-    hub: createKnowledgeHub(needs),
-    git,
-    saveRestore: createSaveRestore(needs),
-  };
+  const providers = {} as Providers;
+  for (const [name, { create }] of Object.entries(BACKENDS)) {
+    Object.assign(providers, { [name]: create({ ...needs, ...providers }) });
+  }
+  return providers;
 }

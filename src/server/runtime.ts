@@ -3,7 +3,7 @@ import { createLog, type Log } from '../core/log.js';
 import type { Settings } from '../core/settings.js';
 import { within } from '../core/waiting.js';
 import { HttpConnections } from '../providers/http/connections.js';
-import { createProviders } from '../providers/index.js';
+import { createProviders, type Provider } from '../providers/index.js';
 import { createStore } from '../providers/store/index.js';
 import { createServices, type Services } from '../services/index.js';
 import { loadSite } from '../services/site.js';
@@ -54,7 +54,8 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
     for (const stop of stops.splice(0)) await stop();
     await drained;
     await within(GRACE_MS, Promise.allSettled(calls));
-    await Promise.allSettled([...Object.values(providers), store, http].map((part) => part?.close?.()));
+    const parts = [...Object.values<Provider | undefined>(providers), store, http];
+    await Promise.allSettled(parts.map((part) => part?.close?.()));
   }
   return {
     settings,

@@ -89,6 +89,20 @@ describe('doctor', () => {
     expect(code).toBe(1);
   });
 
+  test('lists every backend, and prints no warning beside the report', async () => {
+    const { stdout, stderr } = await argus('doctor --demo --json -q');
+    const names = JSON.parse(stdout).checks.map(({ name }) => name);
+    expect(names).toEqual(expect.arrayContaining(['EPICS', 'Alarm logger', 'Knowledge Hub', 'State store']));
+    expect(stderr).toBe('');
+  });
+
+  test.each([
+    [{ DOCUMENTATION_BACKEND: 'ragflow' }, /FAIL RAGFlow +Set RAGFLOW_BASE_URL/],
+    [{ LOGBOOK_BACKEND: 'knowledge_hub' }, /FAIL Knowledge Hub +Set KNOWLEDGE_HUB_URL/],
+  ])('fails for a backend that is chosen by %o and not set', async (env, line) => {
+    expect(await argus('doctor', { env })).toMatchObject({ code: 1, stdout: expect.stringMatching(line) });
+  });
+
   test('reports settings on which no server starts', async () => {
     expect(await argus('doctor', { env: { ARGUS_SSE_PORT: 'x' } })).toMatchObject({
       code: 1,

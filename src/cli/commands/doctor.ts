@@ -8,7 +8,6 @@ type Summary = Pick<Status, 'ok' | 'checks' | 'writes'>;
 type Check = Status['checks'][number];
 
 const MARKS: Record<Check['status'], string> = { ok: 'ok  ', failed: 'FAIL', unconfigured: '-   ' };
-const NAME_WIDTH = 17;
 
 export async function doctor(flags: ClientFlags): Promise<void> {
   try {
@@ -36,9 +35,10 @@ function show(status: Summary, { json }: ClientFlags): void {
 }
 
 function printChecks(status: Summary): void {
+  const width = Math.max(...status.checks.map(({ name }) => name.length));
   for (const check of status.checks) {
     const detail = check.status === 'unconfigured' ? `unconfigured. ${check.detail}` : check.detail;
-    printAnswer(`${MARKS[check.status]} ${check.name.padEnd(NAME_WIDTH)} ${detail}`);
+    printAnswer(`${MARKS[check.status]} ${check.name.padEnd(width)}  ${detail}`);
   }
   printAnswer(
     `\nWrites are ${status.writes.possible ? 'possible' : 'not possible'}: ${status.writes.detail}.`,
