@@ -139,8 +139,9 @@ class SaveRestoreClient implements SaveRestore {
       const page = await this.rest.json({ ...read, path: '/search', query }, replySchemas.search);
       nodes.push(...page.nodes);
       const isComplete = nodes.length >= page.hitCount;
-      if (isComplete || page.nodes.length === 0 || nodes.length >= MAX_SEARCH_HITS)
+      if (isComplete || page.nodes.length === 0 || nodes.length >= MAX_SEARCH_HITS) {
         return { nodes, isComplete };
+      }
     }
   }
 

@@ -10,6 +10,7 @@ import type { WritePlan } from '../writes/plan.js';
 import { type FollowUp, followUp } from './follow-up.js';
 import type { Live } from './live.js';
 import type { FileArguments, MagnetFiles } from './magnets/files.js';
+import { PREVIEWED } from './previews.js';
 import type { SnapshotTree } from './snapshots/tree.js';
 
 const MAX_GATHERED = 6000;
@@ -60,20 +61,22 @@ export async function planArchiving(
 
   const statuses = await archiver.status(names, call);
   const isAnswering = new Set(answering);
-  const fresh = statuses.filter(isNew).map(({ pv }) => pv);
-  const wanted = fresh.filter((name) => isAnswering.has(name));
-  const leftOut = fresh.filter((name) => !isAnswering.has(name));
+  const unarchived = statuses.filter(isNew).map(({ pv }) => pv);
+  const wanted = unarchived.filter((name) => isAnswering.has(name));
+  const leftOut = unarchived.filter((name) => !isAnswering.has(name));
   const stalled = statuses.filter(isStalled);
   const already = statuses.filter((status) => !isNew(status) && !isStalled(status)).map(({ pv }) => pv);
   const others = [
     `${already.length} already archived`,
-    ...(stalled.length > 0 ? [`${stalled.length} set up but not recording`] : []),
-    ...(leftOut.length > 0 ? [`${leftOut.length} not answering and left out (${listed(leftOut)})`] : []),
-    ...(problems.length > 0 ? [`${counted(problems.length, 'row')} of the file unusable`] : []),
-  ].join(', ');
+    stalled.length > 0 && `${stalled.length} set up but not recording`,
+    leftOut.length > 0 && `${leftOut.length} not answering and left out (${listed(leftOut)})`,
+    problems.length > 0 && `${counted(problems.length, 'row')} of the file unusable`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 
   return {
-    preview: `Ask the archiver to record ${counted(wanted.length, 'PV')}: ${listed(wanted, 40) || 'none'}. Besides: ${others}.`,
+    preview: `Ask the archiver to record ${counted(wanted.length, 'PV')}: ${listed(wanted, PREVIEWED) || 'none'}. Besides: ${others}.`,
     intent: { archive: names, includeNotAnswering: request.include_not_answering },
     apply: async (permit) => {
       const answers = wanted.length > 0 ? await archiver.requestArchiving(wanted, permit) : [];
@@ -113,8 +116,9 @@ async function gather(
   const groups = [request.pv_names ?? []];
   for (const pattern of request.patterns ?? []) {
     const { names, truncated } = await channels.matching(pattern, MAX_GATHERED, call);
-    if (truncated)
+    if (truncated) {
       throw invalid(`"${pattern}" matches more PVs than the limit of ${MAX_GATHERED}. Narrow it.`);
+    }
     if (names.length === 0) throw invalid(`No PV matches "${pattern}". Try it with search_pvs.`);
     groups.push(names);
   }
@@ -130,9 +134,11 @@ async function gather(
   }
 
   const names = unique(groups.flat()).sort();
-  if (names.length === 0)
+  if (names.length === 0) {
     throw invalid('Give pv_names, patterns, a magnet file or a configuration that has PVs.');
-  if (names.length > MAX_GATHERED)
+  }
+  if (names.length > MAX_GATHERED) {
     throw invalid(`That is ${names.length} PVs, and the limit is ${MAX_GATHERED}. Ask for fewer.`);
+  }
   return { names, problems: file?.problems ?? [] };
 }

@@ -9,32 +9,42 @@ import type { Store } from '../../providers/store/types.js';
 import type { Channels, Devices } from '../devices/types.js';
 import type { WritePlan } from '../writes/plan.js';
 import { type ArchiveRequest, type ArchiveResult, planArchiving } from './archiving.js';
-import { JobRunner } from './jobs/runner.js';
+import { type JobAnswer, JobRunner } from './jobs/runner.js';
 import { Live } from './live.js';
-import { MagnetSetApplier } from './magnets/applying.js';
+import { type AppliedMagnetSet, type MagnetSetRequest, planMagnetMoves } from './magnets/applying.js';
 import { type CreatedMagnetSet, type MagnetSetDraft, planMagnetSet } from './magnets/creating.js';
 import { MagnetFiles } from './magnets/files.js';
-import { ProcedureRunner } from './procedures/execution.js';
+import { type ProcedureRequest, type ProcedureResult, planProcedure } from './procedures/execution.js';
 import { ProcedureLibrary } from './procedures/library.js';
 import type { StepNeeds } from './procedures/step-planner.js';
+import { type ComparisonRequest, compareSnapshot, type SnapshotComparison } from './snapshots/comparing.js';
 import { SnapshotReader } from './snapshots/reading.js';
-import { Restorer } from './snapshots/restore.js';
+import { planRestoreJob, type RestoreRequest, type RestoreResult } from './snapshots/restore.js';
 import { SnapshotWriter } from './snapshots/saving.js';
 import { SavedStates } from './snapshots/sources.js';
 import { SnapshotTree } from './snapshots/tree.js';
 
+type Planner<Request, Result> = (request: Request, call: Call) => Promise<WritePlan<Result>>;
+
 export interface OperationServices {
-  snapshots: { isConfigured: boolean; reader: SnapshotReader; writer: SnapshotWriter; restorer: Restorer };
+  snapshots: {
+    isConfigured: boolean;
+    reader: SnapshotReader;
+    writer: SnapshotWriter;
+    compare(request: ComparisonRequest, call: Call): Promise<SnapshotComparison>;
+    planRestore: Planner<RestoreRequest, JobAnswer<RestoreResult>>;
+  };
   magnetSets: {
     files: MagnetFiles;
-    applier: MagnetSetApplier;
-    planCreate(draft: MagnetSetDraft, call: Call): Promise<WritePlan<CreatedMagnetSet>>;
+    planCreate: Planner<MagnetSetDraft, CreatedMagnetSet>;
+    planApply: Planner<MagnetSetRequest, JobAnswer<AppliedMagnetSet>>;
   };
-  archiveRequests: {
+  archiveRequests: { isConfigured: boolean; plan: Planner<ArchiveRequest, ArchiveResult> };
+  procedures: {
     isConfigured: boolean;
-    plan(request: ArchiveRequest, call: Call): Promise<WritePlan<ArchiveResult>>;
+    library: ProcedureLibrary;
+    plan: Planner<ProcedureRequest, JobAnswer<ProcedureResult>>;
   };
-  procedures: { isConfigured: boolean; library: ProcedureLibrary; runner: ProcedureRunner };
   jobs: JobRunner;
 }
 
@@ -63,13 +73,14 @@ export function createOperationServices(needs: Needs): OperationServices {
   return {
     snapshots: {
       isConfigured: needs.saveRestore !== undefined,
-      reader: new SnapshotReader(parts),
+      reader: new SnapshotReader(parts.tree),
       writer: parts.writer,
-      restorer: new Restorer(parts),
+      compare: (request, call) => compareSnapshot(request, parts, call),
+      planRestore: (request, call) => planRestoreJob(request, parts, call),
     },
     magnetSets: {
       files: parts.files,
-      applier: new MagnetSetApplier(parts),
+      planApply: (request, call) => planMagnetMoves(request, parts, call),
       planCreate: (draft, call) => planMagnetSet(draft, parts, call),
     },
     archiveRequests: {
@@ -79,7 +90,7 @@ export function createOperationServices(needs: Needs): OperationServices {
     procedures: {
       isConfigured: needs.settings.ARGUS_PROCEDURES_PATH !== undefined,
       library: parts.library,
-      runner: new ProcedureRunner(parts),
+      plan: (request, call) => planProcedure(request, parts, call),
     },
     jobs,
   };

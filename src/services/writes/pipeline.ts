@@ -7,6 +7,7 @@ import type { Log } from '../../core/log.js';
 import { issuePermit, type WritePermit } from '../../core/permit.js';
 import type { Settings } from '../../core/settings.js';
 import { listed } from '../../core/text.js';
+import { SECOND } from '../../core/time.js';
 import type { AuditLog } from '../../providers/store/audit-log.js';
 import type { Hold, Store } from '../../providers/store/types.js';
 import {
@@ -91,7 +92,7 @@ export class WritePipeline {
     if (previewed) assertAsPreviewed(plan, previewed);
     // The last moment at which a caller can withdraw.
     call.signal.throwIfAborted();
-    if (this.isClosing) throw new ArgusError('shutting_down', 'The server is stopping. Nothing was written.');
+    if (this.isClosing) throw shuttingDown();
     const applied = this.auditAndApply(request, plan, call, previewed !== undefined);
     this.inFlight.add(applied);
     return applied.finally(() => this.inFlight.delete(applied));
@@ -153,7 +154,7 @@ export class WritePipeline {
   private async spendRates({ rates = [] }: WritePlan): Promise<void> {
     const exhausted = rates.length > 0 ? await this.needs.store.spend(rates) : undefined;
     if (!exhausted) return;
-    const seconds = Math.ceil(exhausted.retryInMs / 1000);
+    const seconds = Math.ceil(exhausted.retryInMs / SECOND);
     throw writeRejected(
       `Too frequent for the site's rate limit (${exhausted.key}). Try again in ${seconds} s.`,
     );
@@ -181,6 +182,10 @@ export class WritePipeline {
     };
     return issuePermit({ id, record });
   }
+}
+
+export function shuttingDown(): ArgusError {
+  return new ArgusError('shutting_down', 'The server is stopping. Nothing was written.');
 }
 
 export function assertNotHeld(holds: readonly Hold[]): void {

@@ -57,15 +57,7 @@ export async function checkWrites(
     }
   });
 
-  const suspects = checked.filter((write) => firstOutside(write, write.previous.controlLimits) !== undefined);
-  const limits = await records.driveLimits(suspects.map(({ previous }) => previous));
-  suspects.forEach((write, index) => {
-    const outside = firstOutside(write, limits[index]);
-    if (outside === undefined) return;
-    const { units } = write.previous;
-    const range = limits[index]?.map((limit) => shown(limit, units)).join(' to ');
-    reasons.push(`Refused ${write.name}: ${shown(outside, units)} is outside its drive limits, ${range}.`);
-  });
+  reasons.push(...(await beyondDriveLimits(checked, records)));
   if (reasons.length > 0) throw writeRejected(summarised(reasons));
   return checked;
 }
@@ -77,8 +69,9 @@ async function describeAll(
 ): Promise<PvDescription[]> {
   const names = requests.map(({ name }) => name);
   const filtered = names.find((name) => parsePvAddress(name).hasFilter);
-  if (filtered)
+  if (filtered) {
     throw writeRejected(`Refused ${filtered}: a write takes no channel filter. Name the PV alone.`);
+  }
   const results = await epics.describe(names, options);
   const failures = results.filter((result) => result.state !== 'ok');
   const [first] = failures;
@@ -114,6 +107,19 @@ function checkOne(
     targets: isStop ? [] : [record],
     rates: isStop ? [] : rates,
   };
+}
+
+/** The limit fields are read only for the values that lie outside the control limits. */
+async function beyondDriveLimits(writes: CheckedWrite[], records: RecordReader): Promise<string[]> {
+  const suspects = writes.filter((write) => firstOutside(write, write.previous.controlLimits) !== undefined);
+  const limits = await records.driveLimits(suspects.map(({ previous }) => previous));
+  return suspects.flatMap((write, index) => {
+    const outside = firstOutside(write, limits[index]);
+    if (outside === undefined) return [];
+    const { units } = write.previous;
+    const range = limits[index]?.map((limit) => shown(limit, units)).join(' to ');
+    return `Refused ${write.name}: ${shown(outside, units)} is outside its drive limits, ${range}.`;
+  });
 }
 
 function numbersOf(value: PvValue): number[] {

@@ -89,8 +89,9 @@ export class RecordReader {
 
 function whyBlocked(pv: PvDescription, { RTYP, DISP = 0 }: Fields): string | undefined {
   const { field } = parsePvAddress(pv.name);
-  if (Number(DISP) !== 0 && field !== 'DISP')
+  if (Number(DISP) !== 0 && field !== 'DISP') {
     return 'its DISP field is set, so the IOC takes no writes to it.';
+  }
   return RTYP === 'sel' && field === 'VAL' ? 'the value of a sel record can only be read.' : undefined;
 }
 

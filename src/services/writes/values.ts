@@ -36,8 +36,9 @@ export function toTypedValue(sent: unknown, shape: ValueShape, encode: Epics['en
 
 /** A value in a sentence: `12 A`, `"ON"`, `[1,2,3]`. */
 export function shown(value: unknown, units?: string): string {
-  if (typeof value === 'number' || typeof value === 'bigint')
+  if (typeof value === 'number' || typeof value === 'bigint') {
     return units ? `${value} ${units}` : String(value);
+  }
   if (Array.isArray(value) && value.length > 8) {
     return `${toJson(value.slice(0, 8)).slice(0, -1)},…] (${value.length} elements)`;
   }
@@ -109,48 +110,58 @@ function toElement(sent: unknown, shape: ValueShape, encode: Epics['encodeText']
   }
 }
 
+/** A label wins over an index. A number that is one state's label and another's index is refused. */
 function toState(sent: unknown, choices: readonly string[]): number {
   const states = statesOf(choices);
-  const text = typeof sent === 'string' || typeof sent === 'number' ? String(sent).trim() : undefined;
-  const exact = states.filter((state) => text && choices[state] === text);
-  const anyCase = states.filter(
-    (state) => text && choices[state]?.trim().toLowerCase() === text.toLowerCase(),
-  );
-  const [labelled, ...alike] = exact.length > 0 ? exact.slice(0, 1) : anyCase;
-  const index = typeof sent === 'boolean' && states.length === 2 ? Number(sent) : parseDecimal(text ?? '');
-  const numbered = states.find((state) => state === index);
+  const text = typeof sent === 'string' || typeof sent === 'number' ? String(sent).trim() : '';
+  const byLabel = stateLabelled(text, choices);
+  const index = typeof sent === 'boolean' && states.length === 2 ? Number(sent) : parseDecimal(text);
+  const byIndex = states.find((state) => state === index);
 
   const allowed = states
     .map((state) => (choices[state] ? `${state} = "${choices[state]}"` : state))
     .join(', ');
-  if (typeof sent === 'number' && labelled !== undefined && (numbered ?? labelled) !== labelled) {
+  const state = byLabel ?? byIndex;
+  if (state === undefined) throw new Rejection(`${shown(sent)} is not one of its states: ${allowed}.`);
+  if (typeof sent === 'number' && byIndex !== undefined && byIndex !== state) {
     throw new Rejection(
       `${sent} is both a label and another state's index. Send the label as text: ${allowed}.`,
     );
   }
-  const state = (alike.length === 0 ? labelled : undefined) ?? numbered;
-  if (state === undefined) throw new Rejection(`${shown(sent)} is not one of its states: ${allowed}.`);
   return state;
+}
+
+/** In its exact case, else in any case if only one label fits. */
+function stateLabelled(text: string, choices: readonly string[]): number | undefined {
+  if (!text) return undefined;
+  if (choices.includes(text)) return choices.indexOf(text);
+  const fitting = [...choices.keys()].filter(
+    (state) => choices[state]?.trim().toLowerCase() === text.toLowerCase(),
+  );
+  return fitting.length === 1 ? fitting[0] : undefined;
 }
 
 /** A binary record has two states, labelled or not. In a longer list, a state without a label is unused. */
 function statesOf(choices: readonly string[]): number[] {
-  if (choices.length > 2)
+  if (choices.length > 2) {
     return [...choices.keys()].filter((state) => choices[state] || !choices.some(Boolean));
+  }
   return [...Array(choices.length === 0 ? UNLABELLED_STATES : 2).keys()];
 }
 
 function toText(sent: unknown, maxBytes: number, encode: Epics['encodeText']): string {
-  if (typeof sent !== 'string' && typeof sent !== 'number')
+  if (typeof sent !== 'string' && typeof sent !== 'number') {
     throw new Rejection(`it takes text, not ${shown(sent)}.`);
+  }
   encodedText(String(sent), maxBytes, encode);
   return String(sent);
 }
 
 function encodedText(text: string, maxBytes: number, encode: Epics['encodeText']): Uint8Array {
   const bytes = encode(text);
-  if (!bytes)
+  if (!bytes) {
     throw new Rejection('the text has characters that ARGUS_PV_ENCODING cannot hold. Leave them out.');
+  }
   if (bytes.includes(0)) throw new Rejection('the text would be cut at its NUL character. Leave that out.');
   if (bytes.length > maxBytes) {
     throw new Rejection(
@@ -171,23 +182,29 @@ function toFloat(sent: unknown, elementType: ElementType): number {
   return Number(number);
 }
 
-function toInteger(sent: unknown, { elementType, isArray, travelsAsDouble }: ValueShape): number | bigint {
-  const bits = BigInt(elementType.replace(/\D/g, ''));
-  const isSigned = elementType.startsWith('int');
-  const exactUpTo = BigInt(Number.MAX_SAFE_INTEGER);
-  let [low, high] = isSigned ? [-(1n << (bits - 1n)), (1n << (bits - 1n)) - 1n] : [0n, (1n << bits) - 1n];
-  if (travelsAsDouble && bits === 64n) [low, high] = [isSigned ? -exactUpTo : 0n, exactUpTo];
+function rangeOf({ elementType, isArray, travelsAsDouble }: ValueShape): [low: bigint, high: bigint] {
   // Channel Access and saved snapshots do not agree on the sign of the same bytes.
-  if (isArray && isByte(elementType)) [low, high] = [-128n, 255n];
+  if (isArray && isByte(elementType)) return [-128n, 255n];
+  const isSigned = elementType.startsWith('int');
+  if (travelsAsDouble && elementType.endsWith('64')) {
+    const exactUpTo = BigInt(Number.MAX_SAFE_INTEGER);
+    return [isSigned ? -exactUpTo : 0n, exactUpTo];
+  }
+  const count = 2n ** BigInt(elementType.replace(/\D/g, ''));
+  return isSigned ? [-count / 2n, count / 2n - 1n] : [0n, count - 1n];
+}
 
+function toInteger(sent: unknown, shape: ValueShape): number | bigint {
+  const [low, high] = rangeOf(shape);
+  const isLong = shape.elementType.endsWith('64');
   const whole = wholeNumberOf(sent);
   if (whole === undefined || whole < low || whole > high) {
-    const hint = bits === 64n ? ' Beyond 2^53, send the digits as text, over pvAccess.' : '';
+    const hint = isLong ? ' Beyond 2^53, send the digits as text, over pvAccess.' : '';
     throw new Rejection(
       `it takes a whole number (an integer) from ${low} to ${high}, not ${shown(sent)}.${hint}`,
     );
   }
-  return bits === 64n && !travelsAsDouble ? whole : Number(whole);
+  return isLong && !shape.travelsAsDouble ? whole : Number(whole);
 }
 
 function wholeNumberOf(sent: unknown): bigint | undefined {

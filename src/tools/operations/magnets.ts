@@ -59,7 +59,7 @@ export const applyMagnetSet = writeTool({
   },
   listed,
   whenCut: JOB_ADVICE,
-  plan: (args, { magnetSets }, call) => magnetSets.applier.plan(args, call),
+  plan: (args, { magnetSets }, call) => magnetSets.planApply(args, call),
 });
 
 export const archivePvs = writeTool({

@@ -16,10 +16,7 @@ export const listProcedures = readTool({
   toolset: 'operations',
   input: { offset },
   whenCut: PAGE_ADVICE,
-  run: async (args, { procedures }) => {
-    const list = await procedures.library.list();
-    return { ...list, procedures: list.procedures.slice(args.offset) };
-  },
+  run: (args, { procedures }) => procedures.library.list(args.offset),
 });
 
 export const executeProcedure = writeTool({
@@ -30,7 +27,7 @@ export const executeProcedure = writeTool({
   toolset: 'operations',
   input: { name, params: z.record(z.string(), z.unknown()).optional(), wait_s: waitSeconds(20) },
   whenCut: JOB_ADVICE,
-  plan: (args, { procedures }, call) => procedures.runner.plan(args, call),
+  plan: (args, { procedures }, call) => procedures.plan(args, call),
 });
 
 export const jobStatus = readTool({

@@ -63,7 +63,7 @@ export const compareSnapshot = readTool({
   listed: ({ snapshots }) => snapshots.isConfigured,
   wantsVolume: ({ limit }) => limit > 100,
   whenCut: 'A limit above 100 lifts the size cap.',
-  run: (args, { snapshots }, call) => snapshots.reader.compare(args, call),
+  run: (args, { snapshots }, call) => snapshots.compare(args, call),
 });
 
 export const createConfiguration = writeTool({
@@ -111,5 +111,5 @@ export const restoreSnapshot = writeTool({
     wait_s: waitSeconds(40),
   },
   whenCut: JOB_ADVICE,
-  plan: (args, { snapshots }, call) => snapshots.restorer.plan(args, call),
+  plan: (args, { snapshots }, call) => snapshots.planRestore(args, call),
 });

@@ -70,7 +70,7 @@ export class Job {
 
   /** Call it before each write. */
   async throwIfStopped(): Promise<void> {
-    await this.listen();
+    await this.lookForStop();
     this.signal.throwIfAborted();
   }
 
@@ -102,7 +102,7 @@ export class Job {
   /** Renews the lease and looks for a cancel request, until `ended` aborts. */
   async watch(ended: AbortSignal): Promise<void> {
     while (await sleep(WATCH_INTERVAL_MS, true, { signal: ended, ref: false }).catch(() => false)) {
-      await this.listen();
+      await this.lookForStop();
       if (this.halting.signal.aborted || Date.now() - this.leasedAt < RENEWAL_MS) continue;
       await this.lease().catch((error: unknown) => {
         this.stop(
@@ -112,11 +112,11 @@ export class Job {
     }
   }
 
-  private async listen(): Promise<void> {
+  private async lookForStop(): Promise<void> {
     // A store that fails here also fails the next record or renewal, and that stops the job.
     const canceller = await this.needs.records.canceller(this.record.job_id).catch(() => undefined);
     if (canceller) this.stop(cancelledBy(canceller));
-    // Others have seen it as interrupted since then, and may be writing its PVs.
+    // Once the lease has run out, others see the job as interrupted and may be writing its PVs.
     if (Date.now() - this.leasedAt > LEASE_MS) {
       this.halt(new JobStopped('interrupted', 'Its hold on its PVs ran out, so it wrote nothing more.'));
     }

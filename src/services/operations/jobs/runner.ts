@@ -3,19 +3,20 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../core/call.js';
-import { ArgusError, messageOf } from '../../../core/errors.js';
+import { messageOf } from '../../../core/errors.js';
 import type { Log } from '../../../core/log.js';
 import type { WritePermit } from '../../../core/permit.js';
 import { SECOND, toIso } from '../../../core/time.js';
 import { within } from '../../../core/waiting.js';
 import type { Store } from '../../../providers/store/types.js';
+import { shuttingDown } from '../../writes/pipeline.js';
 import type { WritePlan } from '../../writes/plan.js';
 import { cancelledBy, Job, JobStopped } from './job.js';
 import { type JobRecord, JobRecords, type JobState, type JobStatus, statusOf } from './records.js';
 
 const POLL_MS = 200;
 const PROGRESS_EVERY_MS = 5 * SECOND;
-const CANCEL_WAIT_MS = 10 * SECOND;
+const CANCEL_WAIT_S = 10;
 /** At shutdown a job has this long to finish, and then this long for its abort steps. */
 const FINISH_GRACE_MS = 1 * SECOND;
 const UNWIND_GRACE_MS = 10 * SECOND;
@@ -60,29 +61,20 @@ export class JobRunner {
     this.records = new JobRecords(needs.store);
   }
 
-  /** Starts a job, and waits for it for `waitSeconds` at most. */
-  async start<Result extends object>(
+  /** The part of a write plan that starts the job, and waits for it for `waitSeconds` at most. */
+  planStart<Result extends object>(
     spec: JobSpec<Result>,
-    permit: WritePermit,
     call: Call,
     waitSeconds: number,
-  ): Promise<JobAnswer<Result>> {
-    const { store } = this.needs;
-    const record = newRecord(spec, permit, call);
-    const { job_id } = record;
-    const job = new Job(record, permit, spec.targets, { store, records: this.records });
-    await job.lease();
-    try {
-      await this.records.save(record);
-      if (this.isClosing)
-        throw new ArgusError('shutting_down', 'The server is stopping. Nothing was written.');
-    } catch (error) {
-      await store.release(job_id);
-      throw error;
-    }
-    this.running.set(job_id, { job, ended: this.carryOut(job, spec) });
-
-    return answerOf(await this.follow(job_id, call, waitSeconds * SECOND)) as JobAnswer<Result>;
+  ): Pick<WritePlan<JobAnswer<Result>>, 'targets' | 'previous' | 'apply'> {
+    return {
+      targets: spec.targets,
+      previous: spec.previousValues,
+      apply: async (permit) => {
+        const id = await this.start(spec, permit, call);
+        return (await this.status(id, call, waitSeconds)) as JobAnswer<Result>;
+      },
+    };
   }
 
   async status(id: string, call: Call, waitSeconds: number): Promise<JobAnswer> {
@@ -111,15 +103,13 @@ export class JobRunner {
         const here = this.running.get(id);
         if (here) here.job.stop(cancelledBy(call.caller.id));
         else if (state === 'running') await this.records.requestCancel(id, call.caller.id);
-        return this.status(id, call, CANCEL_WAIT_MS / SECOND);
+        return this.status(id, call, CANCEL_WAIT_S);
       },
     };
   }
 
-  /** What a job overwrote, if `reference` is an undo id. */
-  async undone(reference: string): Promise<JobRecord | undefined> {
-    if (!isUndoId(reference)) return undefined;
-    return this.current(reference.slice(UNDO_PREFIX.length));
+  recordToUndo(undoId: string): Promise<JobRecord> {
+    return this.current(undoId.slice(UNDO_PREFIX.length));
   }
 
   async close(): Promise<void> {
@@ -133,6 +123,23 @@ export class JobRunner {
       await within(FINISH_GRACE_MS, ended);
     });
     await Promise.all(stopping);
+  }
+
+  private async start(spec: JobSpec<object>, permit: WritePermit, call: Call): Promise<string> {
+    const { store } = this.needs;
+    const record = newRecord(spec, permit, call);
+    const { job_id } = record;
+    const job = new Job(record, permit, spec.targets, { store, records: this.records });
+    await job.lease();
+    try {
+      await this.records.save(record);
+      if (this.isClosing) throw shuttingDown();
+    } catch (error) {
+      await store.release(job_id);
+      throw error;
+    }
+    this.running.set(job_id, { job, ended: this.carryOut(job, spec) });
+    return job_id;
   }
 
   private async carryOut(job: Job, spec: JobSpec<object>): Promise<void> {

@@ -1,11 +1,12 @@
 // Stores a magnet file's values, never live ones, as a configuration and a snapshot.
 import type { Call } from '../../../core/call.js';
-import { counted, listed } from '../../../core/text.js';
+import { counted } from '../../../core/text.js';
 import type { SavedValue, SnapshotItem } from '../../../providers/save-restore/types.js';
-import { commandedState, pvOf } from '../../supplies.js';
+import { commandedState, pvOf, type SupplyState } from '../../supplies.js';
 import type { WritePlan } from '../../writes/plan.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import type { Live, LiveValues } from '../live.js';
+import { section } from '../previews.js';
 import { type CreatedNode, haveSameNames, type SnapshotWriter } from '../snapshots/saving.js';
 import { nameTaken, type SnapshotTree } from '../snapshots/tree.js';
 import { type FileArguments, type FileMagnet, type MagnetFiles, outsideLimits } from './files.js';
@@ -28,6 +29,8 @@ export interface CreatedMagnetSet extends FollowUp {
   notes: string[];
   problems_in_file: string[];
 }
+
+type FileValue = Omit<SavedValue, 'severity' | 'status' | 'timestamp'>;
 
 interface Needs {
   tree: SnapshotTree;
@@ -63,11 +66,7 @@ export async function planMagnetSet(
   const what = `${counted(magnets.length, 'magnet')} from ${source} as ${folder.path}/${name}`;
   const node = { name, description: draft.comment || `Magnet set from ${source}` };
   return {
-    preview: [
-      `Store ${what}. No PV is written.`,
-      ...(problems.length > 0 ? [`Rows left out: ${listed(problems)}.`] : []),
-      ...notes,
-    ].join('\n'),
+    preview: [`Store ${what}. No PV is written.`, ...section('Rows left out', problems), ...notes].join('\n'),
     intent: { folder: folder.path, node, magnets },
     apply: async (permit) => {
       const author = { permit, userToken: call.userToken };
@@ -89,45 +88,35 @@ export async function planMagnetSet(
 }
 
 function itemsOf(magnet: FileMagnet, live: LiveValues): SnapshotItem[] {
-  const item = (
-    kind: 'CURRENT' | 'STATE',
-    value: Pick<SavedValue, 'value' | 'elementType'> & Partial<SavedValue>,
-  ): SnapshotItem => ({
+  const item = (kind: 'CURRENT' | 'STATE', value: FileValue): SnapshotItem => ({
     pv: { name: pvOf(magnet, `${kind}_SP`), readbackName: pvOf(magnet, `${kind}_RB`), readOnly: false },
     value: { severity: 'NO_ALARM', status: 'NO_ALARM', timestamp: null, ...value },
   });
   const current = item('CURRENT', { value: magnet.current, elementType: 'float64', units: 'A' });
   if (!magnet.state) return [current];
-  // Phoebus restores an enum by its index, so only the IOC's own list will do. Text is right without one.
   const command = live(pvOf(magnet, 'STATE_SP'));
-  const choices = (command.state === 'ok' && command.choices) || [];
-  const index = choices.findIndex((label) => commandedState(label) === magnet.state);
+  return [current, item('STATE', stateValue(magnet.state, command.state === 'ok' ? command.choices : []))];
+}
+
+/** Phoebus restores an enum by its index, so only the IOC's own list will do. Without it the state is saved as text. */
+function stateValue(state: SupplyState, choices: string[] = []): FileValue {
+  const index = choices.findIndex((label) => commandedState(label) === state);
   const label = choices[index];
-  return [
-    current,
-    item(
-      'STATE',
-      label
-        ? { value: label, index, choices, elementType: 'enum' }
-        : { value: magnet.state, elementType: 'string' },
-    ),
-  ];
+  return label
+    ? { value: label, index, choices, elementType: 'enum' }
+    : { value: state, elementType: 'string' };
 }
 
 function notesOn(magnets: readonly FileMagnet[], live: LiveValues): string[] {
-  const note = (heading: string, items: string[]): string[] =>
-    items.length > 0 ? [`${heading}: ${listed(items, 20)}.`] : [];
-  const uncommanded = magnets.filter(({ state, stateInFile }) => stateInFile && !state);
-  const silent = magnets.filter((magnet) => live(pvOf(magnet, 'CURRENT_SP')).state !== 'ok');
+  const uncommanded = magnets
+    .filter(({ state, stateInFile }) => stateInFile && !state)
+    .map(({ name, stateInFile }) => `${name} (${stateInFile})`);
+  const silent = magnets
+    .filter((magnet) => live(pvOf(magnet, 'CURRENT_SP')).state !== 'ok')
+    .map(({ name }) => name);
   return [
-    ...note(
-      'These states will be left alone',
-      uncommanded.map(({ name, stateInFile }) => `${name} (${stateInFile})`),
-    ),
-    ...note(
-      'Not connected, so their limits are not checked',
-      silent.map(({ name }) => name),
-    ),
-    ...note('Outside their limits, so applying the set will be refused', outsideLimits(magnets, live)),
+    ...section('These states will be left alone', uncommanded),
+    ...section('Not connected, so their limits are not checked', silent),
+    ...section('Outside their limits, so applying the set will be refused', outsideLimits(magnets, live)),
   ];
 }

@@ -109,6 +109,7 @@ async function csvEntries(
   for (const record of records) {
     const cells = record.map((cell) => cell.trim());
     if (cells.some(Boolean) && !cells[0]?.startsWith('#')) entries.push(csvEntry(cells, columns, line));
+    // A quoted cell may span lines.
     line += record.join('').split('\n').length;
   }
   return entries;
@@ -161,7 +162,7 @@ function datEntry(words: string[], line: number): RawRow | Problem {
   };
 }
 
-/** What the numbers that leave no doubt use, else what the separator suggests. Undefined if they disagree. */
+/** The mark that the unambiguous numbers use, or undefined if they disagree. Without any, the separator decides. */
 function decimalMarkOf(rows: RawRow[], separator: string | undefined): string | undefined {
   const clear = rows.map(({ current }) => current).filter((current) => !MAY_BE_GROUPED.test(current));
   const marks = new Set(clear.flatMap((current) => /^[+-]?\d*([.,])\d+$/.exec(current)?.[1] ?? []));
@@ -184,5 +185,6 @@ function withCurrent({ isNegated, ...row }: RawRow, decimalMark: string | undefi
   const current = parseDecimal(text.replace(thousandsMark, '').replace(',', '.'));
   if (current === undefined) return problem('is not a plain number such as 12.5');
   if (isNegated && current < 0) return problem('is ambiguous: both it and its polarity are negative');
+  // A subtraction, because negating 0 would give -0.
   return { ...row, current: isNegated ? 0 - current : current };
 }

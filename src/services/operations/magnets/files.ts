@@ -81,11 +81,7 @@ export class MagnetFiles {
         'It needs a header Name,Prefix,Current,State, or rows "[index] Name Current Pol StateCode".';
       throw invalid(`The magnet file has no usable row. ${layout} ${problems.slice(0, 5).join('; ')}`.trim());
     }
-    for (const [prefix, rows] of groupBy(magnets, (magnet) => magnet.prefix)) {
-      const lines = rows.map(({ line }) => String(line));
-      if (lines.length > 1)
-        throw invalid(`${prefix} is repeated, on lines ${listed(lines)}. Keep one of them.`);
-    }
+    assertNoRepeats(magnets);
     return { source, format: table.format, magnets, problems };
   }
 
@@ -135,6 +131,14 @@ export class MagnetFiles {
 }
 
 type Located = FileMagnet & { line: number };
+
+function assertNoRepeats(magnets: Located[]): void {
+  for (const [prefix, rows] of groupBy(magnets, (magnet) => magnet.prefix)) {
+    if (rows.length === 1) continue;
+    const lines = listed(rows.map(({ line }) => String(line)));
+    throw invalid(`${prefix} is repeated, on lines ${lines}. Keep one of them.`);
+  }
+}
 
 function withOwnPrefix(row: MagnetRow): Located {
   return magnetOf(row, `${row.prefix}:${row.name}`);

@@ -16,6 +16,7 @@ import type { PvWriteRequest } from '../../writes/pv-checks.js';
 import { isSameValue } from '../../writes/values.js';
 import type { Job } from '../jobs/job.js';
 import type { Live, LiveValues } from '../live.js';
+import { PREVIEWED } from '../previews.js';
 import type { WriteBatch } from '../write-batch.js';
 
 export const PHASE_COUNT = 3;
@@ -53,7 +54,7 @@ export function moveTo(target: SupplyTarget, isCommanded: boolean, live: LiveVal
   };
 }
 
-/** A supply that comes on heads for its old setpoint, and stays there until every other state has been reached. */
+/** A supply that comes on goes to its old setpoint first, which is harmless only on the way to its target. */
 function wouldOvershoot(target: SupplyTarget, live: LiveValues): boolean {
   const { current } = target;
   const setpoint = live(pvOf(target, 'CURRENT_SP'));
@@ -77,7 +78,7 @@ export function describeSwitchOff(moves: readonly Move[], { zero_tolerance }: To
   const prefixes = moves.filter(goesOff).map(({ prefix }) => prefix);
   if (prefixes.length === 0) return [];
   const rule = `Brought to 0 A first, and switched off only once they carry at most ${zero_tolerance} A`;
-  return [`${rule}: ${listed(prefixes, 40)}.`];
+  return [`${rule}: ${listed(prefixes, PREVIEWED)}.`];
 }
 
 function goesOff({ command, state }: Move): boolean {
@@ -159,8 +160,8 @@ export class Phases {
     );
     for (const move of moves) {
       const outcome = move[part] && batch.outcomeOf(move[part]);
-      // A slow write, or a command that resets itself, is judged by the readback that is awaited next.
       if (!outcome || outcome.verified) continue;
+      // A slow write, or a command that resets itself, is judged by the readback that is awaited next.
       if (outcome.state === 'in_progress' && (part !== 'setting' || move.awaitsCurrent)) continue;
       if (outcome.state === 'reset' && part === 'command') continue;
       this.setbacks.set(move, { kind: 'error', pv: outcome.name, message: outcome.message });

@@ -49,73 +49,73 @@ interface Planned {
   abortSteps: PlannedStep[];
 }
 
-export class ProcedureRunner {
-  constructor(private readonly needs: Needs) {}
-
-  async plan(request: ProcedureRequest, call: Call): Promise<WritePlan<JobAnswer<ProcedureResult>>> {
-    const procedure = await this.needs.library.get(request.name);
-    const args = await this.argumentsOf(procedure, request.params ?? {}, call);
-    const body = procedure.resolve(args);
-    const named = pvsIn(body);
-    const live = await this.needs.live.read(named, call);
-    const planner = new StepPlanner(this.needs, live, named, call);
-    for (const precondition of body.preconditions) {
-      const reason = whyUnmet(precondition, live);
-      if (!reason) continue;
-      if (live(precondition.pv).state === 'ok') planner.checkCondition(precondition);
-      throw new ArgusError(
-        'precondition_failed',
-        `${procedure.name} cannot start. ${reason} Nothing was written.`,
-      );
-    }
-    const steps = await planner.plan(body.steps);
-    const abortSteps = await planner.planAbort(body.on_abort);
-
-    const intent = {
-      procedure: procedure.name,
-      file: procedure.fileHash,
-      ...body,
-      otherWrites: planner.intents,
-    };
-    const settings = [...args].map(([name, { value }]) => `${name}=${value}`);
-    const title = `Procedure ${procedure.name}${settings.length > 0 ? ` (${settings.join(', ')})` : ''}`;
-    const planned = { title, sha256: hashOf(intent), steps, abortSteps };
-    const targets = unique(planner.targets);
-    return {
-      preview: previewOf(planned, body),
-      previewDetails: { sha256: planned.sha256 },
-      intent,
-      previous: Object.fromEntries(planner.previous),
-      targets,
-      rates: onceEach(planner.rates),
-      apply: (permit) => {
-        const spec = { title, targets, stepCount: steps.length, run: (job: Job) => run(planned, job) };
-        return this.needs.jobs.start(spec, permit, call, request.wait_s);
-      },
-    };
+export async function planProcedure(
+  request: ProcedureRequest,
+  needs: Needs,
+  call: Call,
+): Promise<WritePlan<JobAnswer<ProcedureResult>>> {
+  const procedure = await needs.library.get(request.name);
+  const args = await argumentsOf(procedure, request.params ?? {}, needs.devices, call);
+  const body = procedure.resolve(args);
+  const named = pvsIn(body);
+  const live = await needs.live.read(named, call);
+  const planner = new StepPlanner(needs, live, named, call);
+  for (const precondition of body.preconditions) {
+    const reason = whyUnmet(precondition, live);
+    if (!reason) continue;
+    // A condition that could never hold is the file's fault, and not the machine's.
+    if (live(precondition.pv).state === 'ok') planner.checkCondition(precondition);
+    throw new ArgusError(
+      'precondition_failed',
+      `${procedure.name} cannot start. ${reason} Nothing was written.`,
+    );
   }
+  const steps = await planner.plan(body.steps);
+  const abortSteps = await planner.planAbort(body.on_abort);
 
-  private async argumentsOf(
-    { name: procedure, parameters }: Procedure,
-    given: Record<string, unknown>,
-    call: Call,
-  ): Promise<Map<string, Argument>> {
-    const unknown = Object.keys(given).find((name) => !Object.hasOwn(parameters, name));
-    if (unknown !== undefined) {
-      const valid = listed(Object.keys(parameters), Infinity) || 'no parameters';
-      throw invalid(`Unknown parameter "${shorten(unknown, 80)}". ${procedure} takes: ${valid}.`);
-    }
-    const args = new Map<string, Argument>();
-    for (const [name, parameter] of Object.entries(parameters)) {
-      const value = checkedValue(name, parameter, given[name] ?? parameter.default);
-      const isDevice = parameter.type === 'device';
-      args.set(
-        name,
-        isDevice ? deviceArgument(await this.needs.devices.resolveExactly(String(value), call)) : { value },
-      );
-    }
-    return args;
+  const intent = {
+    procedure: procedure.name,
+    file: procedure.fileHash,
+    ...body,
+    otherWrites: planner.intents,
+  };
+  const settings = [...args].map(([name, { value }]) => `${name}=${value}`);
+  const title = `Procedure ${procedure.name}${settings.length > 0 ? ` (${settings.join(', ')})` : ''}`;
+  const planned = { title, sha256: hashOf(intent), steps, abortSteps };
+  const spec = {
+    title,
+    targets: unique(planner.targets),
+    stepCount: steps.length,
+    run: (job: Job) => run(planned, job),
+  };
+  return {
+    ...needs.jobs.planStart(spec, call, request.wait_s),
+    preview: previewOf(planned, body),
+    previewDetails: { sha256: planned.sha256 },
+    intent,
+    previous: Object.fromEntries(planner.previous),
+    rates: onceEach(planner.rates),
+  };
+}
+
+async function argumentsOf(
+  { name: procedure, parameters }: Procedure,
+  given: Record<string, unknown>,
+  devices: Devices,
+  call: Call,
+): Promise<Map<string, Argument>> {
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(parameters, name));
+  if (unknown !== undefined) {
+    const valid = listed(Object.keys(parameters), Infinity) || 'no parameters';
+    throw invalid(`Unknown parameter "${shorten(unknown, 80)}". ${procedure} takes: ${valid}.`);
   }
+  const args = new Map<string, Argument>();
+  for (const [name, parameter] of Object.entries(parameters)) {
+    const value = checkedValue(name, parameter, given[name] ?? parameter.default);
+    const device = parameter.type === 'device' && (await devices.resolveExactly(String(value), call));
+    args.set(name, device ? deviceArgument(device) : { value });
+  }
+  return args;
 }
 
 function pvsIn({ preconditions, steps, on_abort }: ProcedureBody): string[] {

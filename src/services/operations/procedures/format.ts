@@ -57,6 +57,7 @@ const conditionFields = {
   message: text.optional(),
 };
 const conditionSchema = z.strictObject(conditionFields);
+const validCondition = conditionSchema.superRefine(validateCondition);
 
 export type PvCondition = z.output<typeof conditionSchema>;
 
@@ -85,7 +86,7 @@ const stepSchema = z.discriminatedUnion('do', [
     to: z.number(),
     step: z.number().positive(),
     interval_s: seconds,
-    while: conditionSchema.superRefine(validateCondition).optional(),
+    while: validCondition.optional(),
   }),
   z
     .strictObject({ do: z.literal('wait_until'), ...conditionFields, timeout_s: seconds })
@@ -108,7 +109,7 @@ const stepSchema = z.discriminatedUnion('do', [
 ]);
 
 export const bodySchema = z.object({
-  preconditions: z.array(conditionSchema.superRefine(validateCondition)).max(MAX_STEPS).default([]),
+  preconditions: z.array(validCondition).max(MAX_STEPS).default([]),
   steps: z.array(stepSchema).min(1).max(MAX_STEPS),
   on_abort: z.array(stepSchema).max(MAX_STEPS).default([]),
 });

@@ -41,7 +41,7 @@ export interface ProcedureList {
 export class ProcedureLibrary {
   constructor(private readonly folder: string | undefined) {}
 
-  async list(): Promise<ProcedureList> {
+  async list(offset: number): Promise<ProcedureList> {
     const list: ProcedureList = { procedures: [], faulty: [] };
     const files = await this.files();
     for (const file of files) {
@@ -52,7 +52,7 @@ export class ProcedureLibrary {
         list.faulty.push({ file, error: messageOf(error) });
       }
     }
-    return list;
+    return { ...list, procedures: list.procedures.slice(offset) };
   }
 
   /** The name is looked up among the folder's files, and never becomes part of a path. */
@@ -60,14 +60,10 @@ export class ProcedureLibrary {
     const files = await this.files();
     const file = files.find((candidate) => isNamed(candidate, name));
     if (file) return this.load(file, files);
-    const names =
-      listed(
-        files.map((candidate) => parse(candidate).name),
-        40,
-      ) || 'none';
+    const names = files.map((candidate) => parse(candidate).name);
     throw new ArgusError(
       'procedure_not_found',
-      `There is no procedure "${shorten(name, 80)}". There are: ${names}.`,
+      `There is no procedure "${shorten(name, 80)}". There are: ${listed(names, 40) || 'none'}.`,
     );
   }
 
@@ -83,14 +79,7 @@ export class ProcedureLibrary {
     const { name } = parse(fileName);
     const namesakes = files.filter((other) => isNamed(other, name));
     if (namesakes.length > 1) throw invalid(`${listed(namesakes)} name the same procedure. Keep one.`);
-    const text = await readTextFile(
-      join(configured(this.folder, PROCEDURES), fileName),
-      MAX_FILE_BYTES,
-    ).catch((error: unknown) => {
-      throw error instanceof ArgusError
-        ? error
-        : invalid(`${fileName} cannot be read (${systemCodeOf(error)}).`);
-    });
+    const text = await readProcedure(configured(this.folder, PROCEDURES), fileName);
     const file = await parseYaml(text, fileName);
     const { description, parameters } = checkYaml(file, headSchema);
     const resolve: Procedure['resolve'] = (args) => checkYaml(filledIn(file, args), bodySchema);
@@ -102,6 +91,15 @@ export class ProcedureLibrary {
       resolve,
       sample: resolve(samplesOf(parameters, file)),
     };
+  }
+}
+
+async function readProcedure(folder: string, fileName: string): Promise<string> {
+  try {
+    return await readTextFile(join(folder, fileName), MAX_FILE_BYTES);
+  } catch (error) {
+    if (error instanceof ArgusError) throw error;
+    throw invalid(`${fileName} cannot be read (${systemCodeOf(error)}).`);
   }
 }
 

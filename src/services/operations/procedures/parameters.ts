@@ -9,8 +9,7 @@ import type { Parameter } from './format.js';
 
 const PLACEHOLDER = /\$\{([^{}]*)\}/g;
 const ONLY_PLACEHOLDER = /^\$\{([^{}]*)\}$/;
-/** Deeper than any step, and shallow enough to stop a YAML alias that includes itself. */
-const MAX_DEPTH = 5;
+/** With any YAML aliases written out. */
 const MAX_VALUES = 100_000;
 
 export interface Argument {
@@ -19,12 +18,14 @@ export interface Argument {
   pv?(suffix: string): string;
 }
 
+type Arguments = ReadonlyMap<string, Argument>;
+/** Makes an error that names the file and the line. */
+type Fault = (message: string) => Error;
+
 /** Holds a given or default value to the parameter's type and bounds. */
 export function checkedValue(name: string, parameter: Parameter, given: unknown): number | string {
-  const refuse = (allowed: string): Error =>
-    invalid(
-      `The parameter ${name} must be ${allowed}${given === undefined ? ', and is missing' : `, not ${shown(given)}`}.`,
-    );
+  const found = given === undefined ? 'and is missing' : `not ${shown(given)}`;
+  const refuse = (allowed: string): Error => invalid(`The parameter ${name} must be ${allowed}, ${found}.`);
   const text = typeof given === 'string' || typeof given === 'number' ? String(given).trim() : '';
   if (parameter.type === 'device') {
     if (!text || text.length > 500 || /\p{Cc}/u.test(text)) throw refuse("a device's name");
@@ -40,15 +41,10 @@ export function checkedValue(name: string, parameter: Parameter, given: unknown)
   }
   const { type, min, max, units } = parameter;
   const number = parseDecimal(text);
-  if (
-    number === undefined ||
-    number < min ||
-    number > max ||
-    (type === 'integer' && !Number.isInteger(number))
-  ) {
-    throw refuse(`${type === 'integer' ? 'a whole number' : 'a number'} from ${min} to ${shown(max, units)}`);
-  }
-  return number;
+  const isWhole = type === 'integer';
+  const isInRange = number !== undefined && number >= min && number <= max;
+  if (isInRange && (!isWhole || Number.isInteger(number))) return number;
+  throw refuse(`${isWhole ? 'a whole number' : 'a number'} from ${min} to ${shown(max, units)}`);
 }
 
 /** Stands in for a caller's value, so that a file can be checked before anyone runs it. */
@@ -73,37 +69,33 @@ export function deviceArgument({ name, pvs, keyPvs }: Device): Argument {
 }
 
 /** The file's steps with their placeholders filled in. What is filled in is never searched again. */
-export function filledIn(file: YamlFile, args: ReadonlyMap<string, Argument>): YamlFile {
+export function filledIn(file: YamlFile, args: Arguments): YamlFile {
   let count = 0;
   const fill = (value: unknown, path: PropertyKey[]): unknown => {
-    const fault = (message: string): Error =>
-      invalid(`${file.source}, line ${file.lineOf(path)}: ${message}`);
-    const lookUp = (placeholder: string): number | string => {
-      const [name = '', suffix] = placeholder.trim().split(/\.(.*)/s);
-      const argument = args.get(name);
-      if (!argument)
-        throw fault(`"${name}" is no parameter. There are: ${listed([...args.keys()]) || 'none'}.`);
-      if (suffix === undefined) return argument.value;
-      if (!argument.pv) throw fault(`${name} is not a device, so it has no PV "${suffix}".`);
-      return argument.pv(suffix);
-    };
-
-    if (path.length > MAX_DEPTH || ++count > MAX_VALUES)
-      throw fault('the steps are too large or too deeply nested.');
+    const fault: Fault = (message) => invalid(`${file.source}, line ${file.lineOf(path)}: ${message}`);
+    if (++count > MAX_VALUES) throw fault('the steps are too large.');
+    if (typeof value === 'string') return filledText(value, args, fault);
+    if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]));
-    if (typeof value === 'object' && value !== null) {
-      return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]),
-      );
-    }
-    if (typeof value !== 'string') return value;
-    if (value.replace(PLACEHOLDER, '').includes('${')) throw fault('a placeholder lacks its closing brace.');
-    // Alone, a placeholder keeps its type, so that it can stand for a number.
-    const only = ONLY_PLACEHOLDER.exec(value)?.[1];
-    return only === undefined
-      ? value.replace(PLACEHOLDER, (_, inner) => String(lookUp(inner)))
-      : lookUp(only);
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]));
   };
   const { preconditions, steps, on_abort } = file.value as Record<string, unknown>;
   return { ...file, value: fill({ preconditions, steps, on_abort }, []) };
+}
+
+function filledText(text: string, args: Arguments, fault: Fault): number | string {
+  if (text.replace(PLACEHOLDER, '').includes('${')) throw fault('a placeholder lacks its closing brace.');
+  // Alone, a placeholder keeps its type, so that it can stand for a number.
+  const only = ONLY_PLACEHOLDER.exec(text)?.[1];
+  if (only !== undefined) return lookUp(only, args, fault);
+  return text.replace(PLACEHOLDER, (_, inner) => String(lookUp(inner, args, fault)));
+}
+
+function lookUp(placeholder: string, args: Arguments, fault: Fault): number | string {
+  const [name = '', suffix] = placeholder.trim().split(/\.(.*)/s);
+  const argument = args.get(name);
+  if (!argument) throw fault(`"${name}" is no parameter. There are: ${listed([...args.keys()]) || 'none'}.`);
+  if (suffix === undefined) return argument.value;
+  if (!argument.pv) throw fault(`${name} is not a device, so it has no PV "${suffix}".`);
+  return argument.pv(suffix);
 }

@@ -102,8 +102,9 @@ export class PvSteps {
     const isMet = (values: LiveValues): boolean => !whyUnmet(condition, values);
     const last = await this.needs.live.until([condition.pv], isMet, timeoutSeconds, this.job);
     const reason = whyUnmet(condition, last);
-    if (reason)
+    if (reason) {
       throw stepFailed(timeoutSeconds > 0 ? `Gave up after ${timeoutSeconds} s. ${reason}` : reason);
+    }
     return { outcome: `${condition.pv} is ${spoken(last(condition.pv))}.` };
   }
 

@@ -1,7 +1,7 @@
 // Compares a saved value with a live or another saved one. The service's own comparison is not used:
 // it judges by the readback, calls two missing values equal, and never calls NaN equal.
 import type { ElementType, PvReading, PvValue } from '../../../providers/epics/types.js';
-import { isSameValue } from '../../writes/values.js';
+import { asList, isSameValue } from '../../writes/values.js';
 
 const SHOWN_ELEMENTS = 16;
 
@@ -43,10 +43,13 @@ export function differenceOf(name: string, saved: Comparable, live: Comparable):
   };
 }
 
-/** Numbers by the size of their difference, then the rest in their own order. */
-export function largestFirst(differences: readonly Difference[]): Difference[] {
-  const sizeOf = ({ delta }: Difference): number => (delta === null ? -1 : Math.abs(delta));
-  return differences.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+/** The differences in numbers, largest first, apart from those in states and text, which have no size. */
+export function ranked(differences: readonly Difference[]): { numbers: Difference[]; others: Difference[] } {
+  const sizeOf = ({ delta }: Difference): number => Math.abs(delta ?? 0);
+  return {
+    numbers: differences.filter(({ delta }) => delta !== null).sort((a, b) => sizeOf(b) - sizeOf(a)),
+    others: differences.filter(({ delta }) => delta === null),
+  };
 }
 
 export function brief(value: PvValue): PvValue {
@@ -66,8 +69,7 @@ function deltaOf(saved: Comparable, live: Comparable): number | null {
 }
 
 function elementsOf({ value, index }: Comparable): PvValue[] {
-  const elements = Array.isArray(value) ? value : [index ?? value];
-  return elements.map((element) => (typeof element === 'boolean' ? Number(element) : element));
+  return asList(index ?? value).map((element) => (typeof element === 'boolean' ? Number(element) : element));
 }
 
 function coarserType(a: Comparable, b: Comparable): ElementType {

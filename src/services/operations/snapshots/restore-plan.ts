@@ -6,7 +6,7 @@ import type { PvDescription } from '../../../providers/epics/types.js';
 import type { PvWriteRequest } from '../../writes/pv-checks.js';
 import { writeRejected } from '../../writes/rejection.js';
 import { type Live, plainName } from '../live.js';
-import { type Comparable, type Difference, differenceOf, isEqual } from './differences.js';
+import { type Comparable, type Difference, differenceOf, isEqual, ranked } from './differences.js';
 import { type Change, type LeftOut, planSupplies, type SupplyPlan, type Wanted } from './restore-supplies.js';
 import type { SavedPv } from './sources.js';
 
@@ -40,11 +40,15 @@ export async function planRestore(
   const answering = wanted.filter(({ name }) => values(name).state === 'ok');
   const { taken, moved, ...supplies } = await planSupplies({ pvs, answering, changes, spared }, live, read);
   const plain = changes.filter((change) => !taken.has(change));
+  const { numbers, others } = ranked(
+    [...moved, ...plain].map(({ name, saved, now }) => differenceOf(name, saved, now)),
+  );
   return {
     ...supplies,
     wanted,
     skipped: [...skipped, ...supplies.skipped],
-    differences: [...moved, ...plain].map(({ name, saved, now }) => differenceOf(name, saved, now)),
+    // States and text come first: one supply that goes off matters more than any drift.
+    differences: [...others, ...numbers],
     plainWrites: plain.map(({ name, saved, now }) => ({ name, value: valueFor(saved, now) })),
     notAnswering,
   };
@@ -57,8 +61,9 @@ function sortOut(
   const known = new Set(pvs.map(({ name }) => plainName(name)));
   const unknown = exclude.filter((name) => !known.has(plainName(name)));
   // Passing over a misspelt name would write the very PV that was to be spared.
-  if (unknown.length > 0)
+  if (unknown.length > 0) {
     throw invalid(`exclude names what is not in the snapshot: ${listed(unknown)}. Give exact PV names.`);
+  }
 
   const excluded = new Set(exclude.map(plainName));
   const wanted = new Map<string, Wanted>();
@@ -82,7 +87,7 @@ function sortOut(
 
 /** A state goes by its label, so that one which the IOC has renumbered or dropped is not mistaken for another. */
 function valueFor({ value, index }: Comparable, now: PvDescription): unknown {
-  // pvAccess serves an array that has room for one element as a scalar.
+  // An array that has room for one element is served as a scalar.
   if (Array.isArray(value) && value.length === 1 && !now.isArray) return value[0];
   if (now.elementType === 'enum' || now.elementType === 'string') return value;
   return typeof value === 'boolean' ? Number(value) : (index ?? value);

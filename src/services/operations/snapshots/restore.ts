@@ -13,7 +13,7 @@ import type { Live } from '../live.js';
 import { describeSwitchOff, heldBy, PHASE_COUNT, Phases, writesOf } from '../magnets/phases.js';
 import { PREVIEWED, section } from '../previews.js';
 import { WriteBatch } from '../write-batch.js';
-import { type Difference, largestFirst } from './differences.js';
+import type { Difference } from './differences.js';
 import { type FailedPv, RestoreAccount } from './restore-account.js';
 import { planRestore, type RestorePlan } from './restore-plan.js';
 import type { LeftOut } from './restore-supplies.js';
@@ -52,59 +52,51 @@ interface Needs {
   jobs: JobRunner;
 }
 
-export class Restorer {
-  constructor(private readonly needs: Needs) {}
+export async function planRestoreJob(
+  request: RestoreRequest,
+  { states, live, pvWrites, jobs }: Needs,
+  call: Call,
+): Promise<WritePlan<JobAnswer<RestoreResult>>> {
+  const { snapshot, pvs } = await states.load(request.snapshot, request.configuration, call);
+  const plan = await planRestore(pvs, request.exclude ?? [], live, call);
+  const { plainWrites, moves, differences } = plan;
+  const writes = [...plainWrites, ...moves.flatMap(writesOf)];
+  const batch = await WriteBatch.check(pvWrites, writes, call).catch(adviseExclude);
+  plan.notes.unshift(...(await batch.switchWarnings(plainWrites, call)));
 
-  async plan(request: RestoreRequest, call: Call): Promise<WritePlan<JobAnswer<RestoreResult>>> {
-    const { states, live, pvWrites, jobs } = this.needs;
-    const { snapshot, pvs } = await states.load(request.snapshot, request.configuration, call);
-    const plan = await planRestore(pvs, request.exclude ?? [], live, call);
-    const writes = [...plan.plainWrites, ...plan.moves.flatMap(writesOf)];
-    const batch = await WriteBatch.check(pvWrites, writes, call).catch(adviseExclude);
-    plan.notes.unshift(...(await batch.switchWarnings(plan.plainWrites, call)));
-    const targets = [...batch.targets, ...plan.moves.flatMap(heldBy)];
-    const { previousValues } = batch;
-    // States and text come first: one supply that goes off matters more than any drift.
-    const changes = [
-      ...plan.differences.filter(({ delta }) => delta === null),
-      ...largestFirst(plan.differences.filter(({ delta }) => delta !== null)),
-    ];
-
-    const run = async (job: Job): Promise<JobEnd<RestoreResult>> => {
-      const phases = new Phases(plan.moves, request, { live, batch, job });
-      const stopped = await attempt(async () => {
-        await job.step(`Write ${counted(plan.plainWrites.length, 'PV')}`, () =>
-          batch.write(plan.plainWrites, job),
-        );
-        if (plan.moves.length > 0) await phases.run();
-      });
-      const account = new RestoreAccount(plan, batch, phases, stopped);
-      if (!stopped) await account.recheck(live);
-      const result = resultOf(snapshot, plan, changes, account);
-      return { result, failure: result.verified ? undefined : (stopped ?? result.summary) };
-    };
-    return {
-      preview: previewOf(snapshot, plan, changes, request),
-      previewDetails: {
-        change_count: changes.length,
-        changes: changes.slice(0, PREVIEWED),
-        skipped: [...plan.blocked, ...plan.skipped].slice(0, PREVIEWED),
-        not_answering: plan.notAnswering.slice(0, PREVIEWED),
-      },
-      intent: {
-        snapshot: snapshot.unique_id,
-        values: Object.fromEntries(plan.wanted.map(({ name, saved }) => [name, saved.value])),
-      },
-      previous: previousValues,
-      targets,
-      rates: batch.rates,
-      apply: (permit) => {
-        const stepCount = 1 + (plan.moves.length > 0 ? PHASE_COUNT : 0);
-        const spec = { title: `Restore ${snapshot.label}`, targets, stepCount, previousValues, run };
-        return jobs.start(spec, permit, call, request.wait_s);
-      },
-    };
-  }
+  const run = async (job: Job): Promise<JobEnd<RestoreResult>> => {
+    const phases = new Phases(moves, request, { live, batch, job });
+    const stopped = await attempt(async () => {
+      await job.step(`Write ${counted(plainWrites.length, 'PV')}`, () => batch.write(plainWrites, job));
+      if (moves.length > 0) await phases.run();
+    });
+    const account = new RestoreAccount(plan, batch, phases, stopped);
+    if (!stopped) await account.recheck(live);
+    const result = resultOf(snapshot, plan, account);
+    return { result, failure: result.verified ? undefined : (stopped ?? result.summary) };
+  };
+  const spec = {
+    title: `Restore ${snapshot.label}`,
+    targets: [...batch.targets, ...moves.flatMap(heldBy)],
+    stepCount: 1 + (moves.length > 0 ? PHASE_COUNT : 0),
+    previousValues: batch.previousValues,
+    run,
+  };
+  return {
+    preview: previewOf(snapshot, plan, request),
+    previewDetails: {
+      change_count: differences.length,
+      changes: differences.slice(0, PREVIEWED),
+      skipped: [...plan.blocked, ...plan.skipped].slice(0, PREVIEWED),
+      not_answering: plan.notAnswering.slice(0, PREVIEWED),
+    },
+    intent: {
+      snapshot: snapshot.unique_id,
+      values: Object.fromEntries(plan.wanted.map(({ name, saved }) => [name, saved.value])),
+    },
+    rates: batch.rates,
+    ...jobs.planStart(spec, call, request.wait_s),
+  };
 }
 
 function adviseExclude(error: unknown): never {
@@ -116,18 +108,13 @@ function adviseExclude(error: unknown): never {
   );
 }
 
-function previewOf(
-  { label }: SnapshotName,
-  plan: RestorePlan,
-  changes: Difference[],
-  limits: Tolerances,
-): string {
-  const lines = changes.map(
+function previewOf({ label }: SnapshotName, plan: RestorePlan, limits: Tolerances): string {
+  const lines = plan.differences.map(
     ({ pv_name, live, saved, units }) => `${pv_name} from ${shown(live, units)} to ${shown(saved, units)}`,
   );
   const reasons = (pvs: LeftOut[]): string[] => pvs.map(({ pv_name, reason }) => `${pv_name} (${reason})`);
   return [
-    `Restore ${label}: ${changes.length} of ${counted(plan.wanted.length, 'PV')} will change.`,
+    `Restore ${label}: ${lines.length} of ${counted(plan.wanted.length, 'PV')} will change.`,
     ...section('Set', lines),
     ...describeSwitchOff(plan.moves, limits),
     ...section('Skipped', reasons([...plan.blocked, ...plan.skipped])),
@@ -139,9 +126,9 @@ function previewOf(
 function resultOf(
   snapshot: SnapshotName,
   plan: RestorePlan,
-  changes: Difference[],
   { written, unverified, failed }: RestoreAccount,
 ): RestoreResult {
+  const changes = plan.differences;
   const verified = failed.length === 0 && unverified.length === 0;
   const tally = [
     `${counted(written.size - unverified.length, 'PV')} written and read back`,

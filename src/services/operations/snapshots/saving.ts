@@ -1,6 +1,6 @@
 // Creating configurations and taking snapshots.
 import type { Call, ReadOptions } from '../../../core/call.js';
-import { ArgusError, BackendError, invalid } from '../../../core/errors.js';
+import { BackendError, invalid } from '../../../core/errors.js';
 import { counted, listed } from '../../../core/text.js';
 import { toIso, toIsoSeconds } from '../../../core/time.js';
 import { EPICS } from '../../../providers/epics/types.js';
@@ -9,25 +9,19 @@ import type {
   ConfiguredPv,
   SavedValue,
   SnapshotItem,
+  TreeNode,
 } from '../../../providers/save-restore/types.js';
-import type { Device, Devices } from '../../devices/types.js';
+import type { Devices } from '../../devices/types.js';
 import type { WritePlan } from '../../writes/plan.js';
 import { type FollowUp, followUp } from '../follow-up.js';
 import type { Live } from '../live.js';
 import { isEqual } from './differences.js';
+import { gatherSetpoints, type PvChoice } from './setpoints.js';
 import { type FolderToBe, nameTaken, type Placed, type SnapshotTree, under } from './tree.js';
 
-interface Pair {
-  setpoint: string;
-  readback?: string;
-}
-
-export interface ConfigurationDraft {
+export interface ConfigurationDraft extends PvChoice {
   name: string;
   folder: string;
-  devices?: string[];
-  pvs?: Pair[];
-  include_readbacks: boolean;
   create_folders: boolean;
   description?: string;
 }
@@ -74,10 +68,11 @@ export class SnapshotWriter {
     const folder = await tree.folder(draft.folder, draft.create_folders, call);
     const existing = await tree.configurationIn(folder, name, call);
     if (existing) throw nameTaken(`The configuration ${existing.path} exists already.`);
-    const { pvs, devices, skipped } = await this.gather(draft, call);
+    const { pvs, devices, skipped } = await gatherSetpoints(draft, this.needs.devices, call);
     const skips = Object.entries(skipped).map(([device, reason]) => `${device} (${reason})`);
-    if (pvs.length === 0)
+    if (pvs.length === 0) {
       throw invalid(`There is no PV to save. Give devices or pvs. ${listed(skips)}`.trim());
+    }
 
     const names = pvs.map((pv) => pv.name);
     const what = `configuration ${folder.path}/${name} with ${counted(pvs.length, 'PV')}`;
@@ -147,8 +142,9 @@ export class SnapshotWriter {
   /** Refuses a snapshot name that is taken, and returns all that are. */
   async assertFree(configuration: Placed, name: string | undefined, read: ReadOptions): Promise<string[]> {
     const names = (await this.needs.tree.snapshotsOf(configuration, read)).map((snapshot) => snapshot.name);
-    if (name && names.includes(name))
+    if (name && names.includes(name)) {
       throw nameTaken(`${configuration.path} has a snapshot "${name}" already.`);
+    }
     return names;
   }
 
@@ -181,7 +177,7 @@ export class SnapshotWriter {
     return { snapshot: createdNode(created), verified };
   }
 
-  /** ARGUS reads them itself, since the service waits 5 s for every ten dead PVs. It asks only if it reaches none. */
+  /** The service waits 5 s for every ten dead PVs, so it is asked to read them only if ARGUS reaches none. */
   private async presentValues(configuration: Placed, pvs: ConfiguredPv[]): Promise<SnapshotItem[]> {
     const { live, tree } = this.needs;
     const hasValues = (items: SnapshotItem[]): boolean => items.some(({ value }) => value);
@@ -201,49 +197,6 @@ export class SnapshotWriter {
     };
     return pvs.map((pv) => ({ pv, value: savable(pv.name), readback: savable(pv.readbackName) }));
   }
-
-  private async gather(
-    draft: ConfigurationDraft,
-    call: Call,
-  ): Promise<{ pvs: ConfiguredPv[]; devices: Record<string, string[]>; skipped: Record<string, string> }> {
-    const pairs = [...(draft.pvs ?? [])];
-    const devices = new Map<string, string[]>();
-    const skipped = new Map<string, string>();
-    for (const name of draft.devices ?? []) {
-      try {
-        // The cached directory serves, or it would be fetched once for every device.
-        const device = await this.needs.devices.resolveExactly(name, { ...call, fresh: false });
-        const own = setpointsOf(device);
-        if (own.length === 0) skipped.set(name, 'it has no setpoint');
-        else
-          devices.set(
-            device.name,
-            own.map(({ setpoint }) => setpoint),
-          );
-        pairs.push(...own.map((pair) => (draft.include_readbacks ? pair : { setpoint: pair.setpoint })));
-      } catch (error) {
-        if (!(error instanceof ArgusError) || error.code !== 'device_not_found') throw error;
-        skipped.set(name, error.message);
-      }
-    }
-    const byName = new Map<string, ConfiguredPv>();
-    for (const { setpoint: name, readback } of pairs) {
-      byName.set(name, { name, readbackName: byName.get(name)?.readbackName ?? readback, readOnly: false });
-    }
-    return {
-      pvs: [...byName.values()],
-      devices: Object.fromEntries(devices),
-      skipped: Object.fromEntries(skipped),
-    };
-  }
-}
-
-/** By its device type's key PVs, else by the pairs that its PV names suggest. */
-function setpointsOf({ keyPvs, pairs }: Device): readonly Pair[] {
-  const keyed = Object.entries(keyPvs)
-    .filter(([key]) => key.endsWith('_setpoint'))
-    .map(([key, setpoint]) => ({ setpoint, readback: keyPvs[key.replace(/setpoint$/, 'readback')] }));
-  return keyed.length > 0 ? keyed : pairs;
 }
 
 export function haveSameNames(a: readonly ConfiguredPv[], b: readonly ConfiguredPv[]): boolean {
@@ -256,6 +209,6 @@ function nameByTime(configuration: Placed, takenNames: string[]): string {
   return takenNames.includes(toTheSecond) ? `${configuration.name} ${toIso(Date.now())}` : toTheSecond;
 }
 
-function createdNode({ id, name, owner }: { id: string; name: string; owner?: string }): CreatedNode {
+function createdNode({ id, name, owner }: TreeNode): CreatedNode {
   return { unique_id: id, name, owner: owner ?? null };
 }

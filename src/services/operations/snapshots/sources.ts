@@ -37,24 +37,26 @@ export class SavedStates {
   }
 
   async load(reference: string, configuration: string | undefined, read: ReadOptions): Promise<SavedState> {
-    const { tree, jobs } = this.needs;
-    const job = await jobs.undone(reference);
-    if (!job) {
-      const node = await tree.snapshot(reference, configuration, read);
-      const items = await tree.service.items(node, read);
-      return {
-        snapshot: { unique_id: node.id, name: node.name, label: labelOf(node) },
-        pvs: items.map(savedPvOf),
-      };
-    }
-    if (!job.previous_values) throw invalid(`${job.job_id} kept no previous values, so it cannot be undone.`);
+    if (isUndoId(reference)) return this.overwritten(reference);
+    const { tree } = this.needs;
+    const node = await tree.snapshot(reference, configuration, read);
+    const items = await tree.service.items(node, read);
+    return {
+      snapshot: { unique_id: node.id, name: node.name, label: labelOf(node) },
+      pvs: items.map(savedPvOf),
+    };
+  }
+
+  private async overwritten(undoId: string): Promise<SavedState> {
+    const { job_id, started_at, previous_values } = await this.needs.jobs.recordToUndo(undoId);
+    if (!previous_values) throw invalid(`${job_id} kept no previous values, so it cannot be undone.`);
     return {
       snapshot: {
-        unique_id: reference,
-        name: reference,
-        label: `the values from before ${job.job_id} (${job.started_at})`,
+        unique_id: undoId,
+        name: undoId,
+        label: `the values from before ${job_id} (${started_at})`,
       },
-      pvs: Object.entries(job.previous_values).map(([name, previous]) => overwrittenPvOf(name, previous)),
+      pvs: Object.entries(previous_values).map(([name, previous]) => overwrittenPvOf(name, previous)),
     };
   }
 }

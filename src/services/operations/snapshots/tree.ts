@@ -49,8 +49,9 @@ export class SnapshotTree {
   }
 
   async snapshot(reference: string, within: string | undefined, read: ReadOptions): Promise<Placed> {
-    if (UUID.test(reference) || reference.startsWith('/'))
+    if (UUID.test(reference) || reference.startsWith('/')) {
       return this.placed(reference, SNAPSHOT_TYPES, read);
+    }
     if (!within) {
       const advice = 'Give its configuration too, or its unique_id from search_snapshots.';
       throw miss(`The snapshot "${shorten(reference, 80)}" is not an id or a path. ${advice}`);
@@ -121,8 +122,9 @@ export class SnapshotTree {
 
   private async byId(id: string, types: string[], read: ReadOptions): Promise<TreeNode> {
     const node = await this.service.node(id, read);
-    if (!node)
+    if (!node) {
       throw miss(`There is no node with the id "${shorten(id, 80)}". Find it with search_snapshots.`);
+    }
     if (types.includes(node.type)) return node;
     throw miss(
       `"${node.name}" is a ${node.type}, and a ${types[0]} is needed. Find it with search_snapshots.`,
