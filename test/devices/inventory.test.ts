@@ -71,7 +71,7 @@ test('reads an epik8s file', async () => {
     { name: 'Mag-A', beamline: 'Test', namespace: 'test', addresses: [{ host: 'moxa.invalid', port: 4001 }] },
     { name: 'cams', disabled: true, addresses: [{ host: '127.0.0.9', kind: 'camera', device: '001' }] },
     { name: 'daq', addresses: [{ host: 'rack-pc', kind: 'ioc_host' }] },
-    { name: 'pumps', soft: true, addresses: [{ host: '127.0.0.8', port: 502 }] },
+    { name: 'pumps', addresses: [{ host: '127.0.0.8', port: 502 }] },
   ]);
 });
 
@@ -164,6 +164,26 @@ test('reads an epics-containers folder', async () => {
   });
   expect((await get('BL01T-CAM-01')).device).toMatchObject({ ioc_name: 'bl01t-cam-01', namespace: 'bl01t' });
   expect((await devices.iocs({})).iocs[1].addresses).toMatchObject([{ host: '127.0.0.7', port: 1025 }]);
+});
+
+test('a name that is not found comes with the file that could not be read', async () => {
+  const folder = scratchFolder({
+    'a/config/ioc.yaml': 'entities:\n\t- { P: "A:", M: M1 }',
+    'b/config/ioc.yaml': 'entities:\n  - { P: "B:", M: M2 }',
+  });
+  const { get } = await argusOn({}, { ARGUS_INVENTORY_PATH: folder });
+  expect((await get('M2')).device.ioc_name).toBe('b');
+  expect((await get('M1')).message).toContain('a/config/ioc.yaml is not usable YAML: line 2');
+});
+
+test("many skipped entries do not crowd out the note on a filter's value", async () => {
+  const { list } = await argusReading(
+    `softiocs: [{ name: a, devgroup: mag, devices: [Q1${', {}'.repeat(20)}] }]`,
+  );
+  expect((await list({ devgroup: 'MAG' })).notes.slice(-2)).toEqual([
+    '12 more notes on the inventory.',
+    expect.stringContaining('In use: mag'),
+  ]);
 });
 
 test('without an inventory the list is unconfigured', async () => {

@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { describe, expect, test, vi } from 'vitest';
 import { argusOn, channelsAt, MAGNET, namesOf } from './support.js';
 
 const channels = () => [
@@ -226,6 +227,18 @@ describe('probing', () => {
     const { devices } = await argusOn({ iocs });
     const { pvs, primaryPv } = await devices.resolve(pv, {});
     expect([primaryPv, pvs[0].guessed, pvs.length]).toEqual([pv, true, 6]);
+  });
+
+  test('a directory that hangs again does not hold up the probe', async () => {
+    const { devices, facility, runtime } = await argusOn({ iocs, channelFinder: { channels: [] } });
+    facility.channelFinder.service.fault = 'hang';
+    await devices.resolve('QD7', {});
+    const read = vi.spyOn(runtime.services.epics, 'read');
+    const resolving = devices.resolve('LINAC:QF12', {});
+    // The wait for the directory is on a timer, so by the next turn only a probe beside it can have begun.
+    await nextTurn();
+    expect(read).toHaveBeenCalled();
+    expect(await resolving).toMatchObject({ matchedBy: 'probe', gaps: [{ failure: 'timeout' }] });
   });
 
   test('finds a device behind a gateway that answers only a later search', async () => {

@@ -13,13 +13,14 @@ export function addressesIn(fields: Fields, device?: string): HardwareAddress[] 
   );
   const usualPort = textOf(fields.port ?? parameters.find(([key]) => key === 'port')?.[1]);
 
-  function addressOf(key: string, value: unknown, source: string): HardwareAddress | [] {
+  function addressOf(key: string, value: unknown, source: string): HardwareAddress | undefined {
     const isCamera = key.toLowerCase() === 'id';
     const isNamed = ADDRESS_KEY.test(key);
-    if (!isNamed && !isCamera && source === key) return [];
+    const isParameter = source !== key;
+    if (!isNamed && !isCamera && !isParameter) return undefined;
     const [, host, ownPort] = HOST_AND_PORT.exec(textOf(value) ?? '') ?? [];
     // An `id` may also be a serial number, and a parameter a file name.
-    if (!host || !(isNamed || isIPv4(host) || (isCamera && host.includes('.')))) return [];
+    if (!host || !(isNamed || isIPv4(host) || (isCamera && host.includes('.')))) return undefined;
     if (isCamera) return { host, device, source, kind: 'camera' };
     if (source === 'host' && !device) return { host, source, kind: 'ioc_host' };
     const port = Number(ownPort ?? usualPort);
@@ -32,7 +33,7 @@ export function addressesIn(fields: Fields, device?: string): HardwareAddress[] 
   }
 
   return [
-    ...Object.entries(fields).flatMap(([key, value]) => addressOf(key, value, key)),
-    ...parameters.flatMap(([key, value]) => addressOf(key, value, `iocparam.${key}`)),
-  ];
+    ...Object.entries(fields).map(([key, value]) => addressOf(key, value, key)),
+    ...parameters.map(([key, value]) => addressOf(key, value, `iocparam.${key}`)),
+  ].filter((address) => address !== undefined);
 }

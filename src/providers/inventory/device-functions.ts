@@ -16,6 +16,8 @@ const RULES = new Map<string | undefined, Record<string, RegExp>>([
 ]);
 
 export function devfuncOf(devgroup: string | undefined, name: string, iocprefix = ''): string | undefined {
-  const rules = Object.entries(RULES.get(devgroup) ?? {});
-  return rules.find(([devfunc, mark]) => mark.test(devfunc === 'MIR' ? `${iocprefix}:${name}` : name))?.[0];
+  const rules = RULES.get(devgroup) ?? {};
+  // A mirror's axes are often marked only in their IOC's prefix.
+  const textFor = (devfunc: string): string => (devfunc === 'MIR' ? `${iocprefix}:${name}` : name);
+  return Object.keys(rules).find((devfunc) => rules[devfunc]?.test(textFor(devfunc)));
 }

@@ -27,11 +27,10 @@ export async function beamlineOf(file: Fields, source: string): Promise<Beamline
   }
   const beamline: Beamline = { source: 'yaml', iocs: [], devices: [], notes: [], complete: true };
 
-  async function add(listed: unknown, defaults: Fields, soft: boolean): Promise<void> {
+  async function add(section: string, listed: unknown, defaults: Fields): Promise<void> {
     await inSlices(entriesOf(listed), (own, index) => {
       const name = textOf(own.name);
       if (!name) {
-        const section = soft ? 'softiocs' : 'iocs';
         beamline.notes.push(`Entry ${index + 1} of ${section} has no name, and was skipped.`);
         return;
       }
@@ -41,7 +40,6 @@ export async function beamlineOf(file: Fields, source: string): Promise<Beamline
         namespace: textOf(file.namespace),
         beamline: textOf(file.beamline),
         disabled: isDisabled(fields),
-        soft,
         template: textOf(fields.template),
         addresses: hardwareOf(fields),
       };
@@ -53,8 +51,8 @@ export async function beamlineOf(file: Fields, source: string): Promise<Beamline
     });
   }
 
-  await add(fieldsOf(file.epicsConfiguration).iocs, fieldsOf(file.iocDefaults), false);
-  await add(file.softiocs, { ...fieldsOf(file.iocDefaults), ...fieldsOf(file.softiocDefaults) }, true);
+  await add('iocs', fieldsOf(file.epicsConfiguration).iocs, fieldsOf(file.iocDefaults));
+  await add('softiocs', file.softiocs, { ...fieldsOf(file.iocDefaults), ...fieldsOf(file.softiocDefaults) });
   return beamline;
 }
 
@@ -64,6 +62,12 @@ export function hardwareOf(ioc: Fields): Ioc['addresses'] {
     addressesIn({ port: ioc.port, ...device }, textOf(device.name)),
   );
   return [...addressesIn(ioc), ...ofDevices];
+}
+
+/** What the PV names of an IOC's devices start with: `iocprefix[:iocroot]`. */
+export function rootOf({ iocprefix, iocroot }: Fields): string | undefined {
+  const parts = [iocprefix, iocroot].flatMap((part) => textOf(part) ?? []);
+  return parts.map(withoutFinalColon).join(':') || undefined;
 }
 
 /** As Helm merges: maps key by key, while a list replaces the default one. */
@@ -76,10 +80,7 @@ function devicesOf(ioc: Ioc, iocFields: Fields, notes: string[]): InventoryDevic
   const listed = entriesOf(iocFields.devices);
   const iocprefix = textOf(iocFields.iocprefix);
   const devgroup = textOf(iocFields.devgroup);
-  const parts = [iocprefix, textOf(iocFields.iocroot)].flatMap((part) =>
-    part ? withoutFinalColon(part) : [],
-  );
-  const root = parts.join(':') || undefined;
+  const root = rootOf(iocFields);
   const iocZones = textsOf(iocFields.zones);
 
   const describe = (name: string, own: Fields): InventoryDevice => ({

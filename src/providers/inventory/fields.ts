@@ -22,11 +22,12 @@ export function fieldsOf(value: unknown): Fields {
 
 export function textOf(value: unknown): string | undefined {
   const text = typeof value === 'object' || value === undefined ? '' : String(value).trim();
-  return ['', '~', 'null'].includes(text) ? undefined : text;
+  return text === '' || text === '~' || text === 'null' ? undefined : text;
 }
 
 /** A list, or one text with commas. */
 export function textsOf(value: unknown): string[] {
+  if (value === undefined) return [];
   const items = [value].flat().flatMap((item) => textOf(item)?.split(',') ?? []);
   return unique(items.flatMap((item) => item.trim() || []));
 }

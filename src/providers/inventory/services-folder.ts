@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { groupBy } from '../../core/collections.js';
 import { invalid, messageOf } from '../../core/errors.js';
 import { MEGABYTE, readTextFile } from '../../core/files.js';
+import { addUnder } from '../../core/maps.js';
 import { addressesIn } from './addresses.js';
 import { devfuncOf } from './device-functions.js';
 import {
@@ -14,6 +15,7 @@ import {
   isDisabled,
   parseFields,
   textOf,
+  textsOf,
   withoutFinalColon,
 } from './fields.js';
 import type { Beamline, InventoryDevice, Ioc } from './types.js';
@@ -52,11 +54,12 @@ export async function readServicesFolder(folder: string, files: readonly string[
   const deployment = contents.get(DEPLOYMENT) ?? {};
   const shared = fieldsOf(contents.get('values.yaml')?.global);
 
+  const paths = new Set(files);
   for (const name of new Set(files.flatMap((file) => serviceOf(file) ?? []))) {
     const values = contents.get(`${name}/values.yaml`) ?? {};
     const configuration = `${name}/config/ioc.yaml`;
     // Gateways and displays are services too.
-    if (!files.includes(configuration) && !('ioc-instance' in values)) continue;
+    if (!paths.has(configuration) && !('ioc-instance' in values)) continue;
     const deployed = fieldsOf(fieldsOf(deployment.services)[name]);
     const entities = entriesOf(contents.get(configuration)?.entities).filter((entity) => !isOff(entity));
     const ioc: Ioc = {
@@ -84,9 +87,11 @@ function isOff(fields: Fields): boolean {
 }
 
 function devicesOf(ioc: Ioc, entities: Fields[], notes: string[]): InventoryDevice[] {
+  const byId = new Map<string, Fields[]>();
+  for (const entity of entities) addUnder(byId, textsOf([entity.controllerName, entity.name]), entity);
   const controllerOf = (axis: Fields): Fields | undefined => {
     const id = textOf(axis.controller ?? axis.Controller);
-    return id ? entities.find((other) => [other.controllerName, other.name].includes(id)) : undefined;
+    return id ? byId.get(id)?.[0] : undefined;
   };
   const controllers = new Set(entities.map(controllerOf));
 

@@ -26,8 +26,6 @@ export interface Ioc {
   beamline?: string;
   /** Stopped on purpose. */
   disabled: boolean;
-  /** Listed under epik8s `softiocs`, so its application ends in `-softioc`. */
-  soft?: boolean;
   template?: string;
   /** Its own, and those of all its devices. */
   addresses: HardwareAddress[];

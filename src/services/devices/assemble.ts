@@ -36,21 +36,17 @@ export class Assembler {
     const drafts = new Map<InventoryDevice | string, Draft>(
       entries.map((entry) => [entry, { entry, channels: [] }]),
     );
-    const aliased = new Set(channels.map(({ properties }) => properties.alias));
-    const records = new Set(channels.filter(({ name }) => aliased.has(name)).map(({ name }) => name));
+    const isAlias = aliasTest(channels);
     await inSlices(channels, (channel) => {
-      // An alias is a second channel for the same record.
-      const isRepeat = records.has(channel.properties.alias ?? '') && !records.has(channel.name);
-      if (!isRepeat) this.draftFor(channel, drafts).channels.push(channel);
+      if (!isAlias(channel)) this.draftFor(channel, drafts).channels.push(channel);
     });
 
-    const filled = new Set(
-      [...drafts.values()].flatMap(({ entry, channels }) => (channels[0] && entry) ?? []),
-    );
+    // An entry whose channels went to labelled devices is not an empty device beside them.
+    const withChannels = [...drafts.values()].filter((draft) => draft.channels.length > 0);
+    const filled = new Set(withChannels.map(({ entry }) => entry));
     const devices: KnownDevice[] = [];
     await inSlices(drafts.values(), (draft) => {
-      const isListedUnderLabel = draft.entry && draft.channels.length === 0 && filled.has(draft.entry);
-      if (!isListedUnderLabel) devices.push(this.device(draft));
+      if (draft.channels.length > 0 || !filled.has(draft.entry)) devices.push(this.device(draft));
     });
     return devices;
   }
@@ -67,12 +63,9 @@ export class Assembler {
       prefix,
       kinds: present([properties.deviceClass, entry?.devgroup, entry?.devtype, entry?.devfunc]),
     };
-    const guesses = channels.length > 0 || entry?.isWholeIoc ? [] : guessPvs(identity, this.types);
-    const { pvs, pairs, keyPvs, primaryPv } = classify(
-      identity,
-      [...channels.map(listedPv), ...guesses],
-      this.types,
-    );
+    const listed =
+      channels.length > 0 || entry?.isWholeIoc ? channels.map(listedPv) : guessPvs(identity, this.types);
+    const { pvs, pairs, keyPvs, primaryPv } = classify(identity, listed, this.types);
     return {
       name,
       prefix,
@@ -93,7 +86,7 @@ export class Assembler {
       owner: properties.owner ?? channels[0]?.owner,
       networkLocation: properties.networkLocation,
       documentationRefs: present([properties.docRef, own?.asset]),
-      tags: unique(channels.flatMap(({ tags }) => tags)),
+      tags: unique(channels.filter(({ tags }) => tags.length > 0).flatMap(({ tags }) => tags)),
       properties,
       directories: present([channels[0] && 'channelfinder', entry && 'inventory'] as const),
       from: draft,
@@ -121,7 +114,9 @@ export class Assembler {
     owner: InventoryDevice | undefined,
     channel: Channel,
   ): InventoryDevice | undefined {
-    if (owner && !owner.isWholeIoc) return namesOf(owner).includes(label.toLowerCase()) ? owner : undefined;
+    if (owner && !owner.isWholeIoc) {
+      return owner.name === label || namesOf(owner).includes(label.toLowerCase()) ? owner : undefined;
+    }
     const iocName = iocNameOf(channel.properties)?.toLowerCase();
     const entries = this.inventory
       .named(label)
@@ -135,6 +130,13 @@ export class Assembler {
     const ioc = this.inventory.ioc(name ?? '') ?? entry?.ioc ?? unlisted;
     return ioc && properties.k8sNamespace ? { ...ioc, namespace: properties.k8sNamespace } : ioc;
   }
+}
+
+/** An alias is a second channel for the same record. It counts only when the record itself is not among them. */
+function aliasTest(channels: readonly Channel[]): (channel: Channel) => boolean {
+  const targets = new Set(channels.map(({ properties }) => properties.alias));
+  const records = new Set(channels.filter(({ name }) => targets.has(name)).map(({ name }) => name));
+  return ({ name, properties }) => records.has(properties.alias ?? '') && !records.has(name);
 }
 
 function present<Item>(items: readonly (Item | undefined)[]): Item[] {
@@ -167,12 +169,15 @@ function listedPv(channel: Channel): ListedPv {
 function devicePrefix({ channels, entry, label, prefix }: Draft): string | undefined {
   const [first] = channels;
   if (prefix || !first) return prefix ?? entry?.prefix;
-  const listed = label && entry?.isWholeIoc ? undefined : entry?.prefix;
-  if (listed && channels.some(({ name }) => name.startsWith(listed))) return listed;
-  const at = label ? `:${first.name}:`.indexOf(`:${label}:`) : -1;
-  return label && at >= 0
-    ? first.name.slice(0, at + label.length)
-    : prefixOf(first.name, first.properties.recordType);
+  const ofEntry = label && entry?.isWholeIoc ? undefined : entry?.prefix;
+  if (ofEntry && channels.some(({ name }) => name.startsWith(ofEntry))) return ofEntry;
+  return (label && upToSegment(first.name, label)) || prefixOf(first.name, first.properties.recordType);
+}
+
+/** `SR:QF12:I` up to QF12 is `SR:QF12`. */
+function upToSegment(pvName: string, segment: string): string | undefined {
+  const start = `:${pvName}:`.indexOf(`:${segment}:`);
+  return start < 0 ? undefined : pvName.slice(0, start + segment.length);
 }
 
 /** `LINAC:QF12` is called QF12, while `LINAC:QF:12` and `SR:C01-MG{PS:QH1A}` have no shorter name. */

@@ -89,17 +89,22 @@ export class BeamlineList {
       next_offset: next,
       truncated: `Devices ${offset + 1} to ${next} of ${entries.length}. Pass offset=${next} for more, or filter.`,
     };
-    if (notes.length > MAX_NOTES)
-      notes.splice(MAX_NOTES, Infinity, `${notes.length - MAX_NOTES} more notes.`);
-    return { source, device_count: entries.length, ...rest, notes: notes[0] ? notes : undefined, devices };
+    return {
+      source,
+      device_count: entries.length,
+      ...rest,
+      notes: notes.length > 0 ? notes : undefined,
+      devices,
+    };
   }
 
   private async select(query: BeamlineQuery, read: ReadOptions): Promise<Selection> {
     const { sources } = this.directories;
     const fromYaml = async (): Promise<Selection> =>
       this.filter(await configured(this.needs.inventory, INVENTORY).read(read, query), query);
-    if (query.workspace && !sources.usesHub)
+    if (query.workspace && !sources.usesHub) {
       throw invalid('workspace needs INVENTORY_BACKEND=knowledge_hub.');
+    }
     if (!sources.usesHub || (query.repo ?? query.path ?? query.ref)) return fromYaml();
 
     const fromHub = await this.filter(await sources.hubBeamline(query.workspace, read), query);
@@ -121,7 +126,9 @@ export class BeamlineList {
     beamline: Beamline,
     { query, devgroup, devfunc, zone }: BeamlineQuery,
   ): Promise<Selection> {
-    const notes = [...beamline.notes];
+    const notes = beamline.notes.slice(0, MAX_NOTES);
+    const unshown = beamline.notes.length - notes.length;
+    if (unshown > 0) notes.push(`${counted(unshown, 'more note')} on the inventory.`);
     const fitting = query ? await this.fitting(beamline, query, notes) : beamline.devices;
     const matching = fitting.filter(
       (entry) =>

@@ -31,7 +31,7 @@ export class Catalog {
 
   constructor(devices: readonly KnownDevice[]) {
     const namesakes = groupBy(devices, ({ name }) => name);
-    // A name that was only taken from PV names, and that repeats, says too little.
+    // Devices that were named after their PVs, and got the same name, go by their whole prefixes.
     this.devices = devices.map((device) =>
       device.from.prefix && namesakes.get(device.name)?.length !== 1
         ? { ...device, name: device.from.prefix }

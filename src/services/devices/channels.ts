@@ -93,6 +93,7 @@ export class ChannelService implements Channels {
     const { items, fitsAllWords } = await catalog.searchPvs(text);
     const channels = items.filter(matcherOf(filter));
     if (failures.has('channelfinder')) throw failures.get('channelfinder');
+    // The inventory lists no PVs, so without ChannelFinder an empty result proves nothing.
     if (channels.length === 0) configured(this.needs.channelFinder, CHANNELFINDER);
 
     const found = cut({ channels, truncated: false }, limit);
@@ -106,7 +107,7 @@ export class ChannelService implements Channels {
     return {
       ...found,
       note: notes.join(' ') || undefined,
-      candidates: candidates[0] ? candidates : undefined,
+      candidates: candidates.length > 0 ? candidates : undefined,
     };
   }
 

@@ -23,6 +23,9 @@ export const deviceTypesSchema = z
 
 export type SiteDeviceTypes = z.output<typeof deviceTypesSchema>;
 
+/** What tells a device's types. */
+export type Identity = Pick<Device, 'kinds' | 'name' | 'prefix'>;
+
 export interface KeyPv {
   /** Such as `current_setpoint`. */
   key: string;
@@ -62,7 +65,9 @@ const COMMON_SUFFIXES = `
 
 export class DeviceTypes {
   /** The site's first, so that they win. */
-  readonly all: readonly DeviceType[];
+  private readonly all: readonly DeviceType[];
+  /** Of all types. */
+  readonly keyPvs: readonly KeyPv[];
 
   constructor(site: SiteDeviceTypes) {
     const ofSite = Object.entries(site).map(([name, { match, pvs, endings }]) => ({
@@ -77,19 +82,20 @@ export class DeviceTypes {
       endings: [],
     }));
     this.all = [...ofSite, ...builtIn];
+    this.keyPvs = this.all.flatMap(({ pvs }) => pvs);
   }
 
-  of({ kinds, ...device }: Pick<Device, 'kinds' | 'name' | 'prefix'>): DeviceType[] {
-    const names = [device.name, device.prefix];
+  of(device: Identity): DeviceType[] {
+    const kinds = device.kinds.map((kind) => kind.toLowerCase());
+    const names = [device.name, device.prefix ?? device.name];
     return this.all.filter(
-      ({ name, match }) =>
-        kinds.some((kind) => kind.toLowerCase() === name) || names.some((text) => text && match?.test(text)),
+      ({ name, match }) => kinds.includes(name) || names.some((text) => match?.test(text)),
     );
   }
 
   /** Every PV name that a device at `prefix` might have, its own included. */
   guesses(prefix: string): string[] {
-    const ofTypes = this.all.flatMap(({ pvs }) => pvs.map((pv) => pv.suffix));
+    const ofTypes = this.keyPvs.map((pv) => pv.suffix);
     return unique(['', ...ofTypes, ...COMMON_SUFFIXES.trim().split(/\s+/)]).map((end) => prefix + end);
   }
 }

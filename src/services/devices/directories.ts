@@ -31,6 +31,10 @@ export interface Answers {
   failures: Map<DirectoryName, unknown>;
 }
 
+export interface Everything extends Answers {
+  catalog: Catalog;
+}
+
 export interface Asking {
   read: ReadOptions;
   /** Without it, each directory gets its full timeout. */
@@ -71,13 +75,18 @@ export class Directories {
   }
 
   /** Everything that the directories hold. It is put together again only when one of them has changed. */
-  async everything(asking: Asking): Promise<Answers & { catalog: Catalog }> {
+  async everything(asking: Asking): Promise<Everything> {
     const answers = await this.ask(asking, (read) => this.sources.allChannels(read));
     return { ...answers, catalog: await this.catalog(answers.channels, answers.inventory) };
   }
 
   async catalogOf(beamline: Beamline): Promise<Catalog> {
     return this.catalog(NO_CHANNELS, await InventoryIndex.of(beamline));
+  }
+
+  /** True when there is no directory, or each timed out the last time that it was asked. */
+  get areAllSilent(): boolean {
+    return this.sources.directories.every((directory) => this.sources.silent.has(directory));
   }
 
   /** True when a directory that was given up on has answered after all. */

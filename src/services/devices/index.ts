@@ -1,5 +1,6 @@
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
+import { SECOND } from '../../core/time.js';
 import { expandAlternatives, globPattern } from '../../providers/channelfinder/globs.js';
 import type { Epics } from '../../providers/epics/types.js';
 import { EVERY_ZONE } from '../../providers/inventory/fields.js';
@@ -32,7 +33,7 @@ export function createDeviceServices(needs: Needs): DeviceServices {
   const types = new DeviceTypes(needs.site.device_types);
   const sources = new Sources(needs);
   const directories = new Directories(sources, types);
-  const prober = new Prober(needs.epics, types, needs.settings.CACHE_DEVICE_TTL_SECONDS * 1000);
+  const prober = new Prober(needs.epics, types, needs.settings.CACHE_DEVICE_TTL_SECONDS * SECOND);
   const resolver = new Resolver(directories, prober);
   needs.onClose(() => sources.close());
 
@@ -41,7 +42,7 @@ export function createDeviceServices(needs: Needs): DeviceServices {
     selection: DeviceSelection = {},
     waitMs?: number,
   ): Promise<DeviceList> {
-    if (sources.directories.length === 0) throw noDirectory();
+    if (!sources.hasDirectory) throw noDirectory();
     const answers = await directories.everything({ read, waitMs });
     if (answers.failures.size === sources.directories.length) throwAnyFailure(answers);
     return { devices: select(withoutStoppedTwins(answers.catalog.devices), selection), gaps: answers.gaps };
@@ -73,7 +74,7 @@ export function createDeviceServices(needs: Needs): DeviceServices {
       onIoc: devicesOfIoc,
       iocs,
     },
-    deviceReports: new DeviceReports(resolver, sources.directories.length > 0),
+    deviceReports: new DeviceReports(resolver, sources.hasDirectory),
     channels: new ChannelService(needs, directories),
     beamlineList: new BeamlineList(needs, directories, types),
   };

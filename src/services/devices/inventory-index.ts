@@ -6,17 +6,21 @@ const indexes = new WeakMap<Beamline, Promise<InventoryIndex>>();
 
 /** A beamline's entries by name, IOC and PV prefix. Names are matched in any case. */
 export class InventoryIndex {
-  static readonly EMPTY = new InventoryIndex([]);
+  static readonly EMPTY = new InventoryIndex([], []);
 
   private readonly byName = new Map<string, InventoryDevice[]>();
   private readonly byIoc = new Map<string, InventoryDevice[]>();
   private readonly byPrefix = new Map<string, InventoryDevice[]>();
 
-  private constructor(readonly entries: readonly InventoryDevice[]) {}
+  private constructor(
+    readonly entries: readonly InventoryDevice[],
+    /** What was left out of `entries`. */
+    readonly notes: readonly string[],
+  ) {}
 
   static of(beamline: Beamline): Promise<InventoryIndex> {
     return getOrCreate(indexes, beamline, async () => {
-      const index = new InventoryIndex(beamline.devices);
+      const index = new InventoryIndex(beamline.devices, beamline.notes);
       await inSlices(beamline.devices, (entry) => {
         addUnder(index.byName, namesOf(entry), entry);
         if (entry.ioc) addUnder(index.byIoc, [entry.ioc.name.toLowerCase()], entry);
@@ -43,7 +47,8 @@ export class InventoryIndex {
     if (this.byPrefix.size === 0) return undefined;
     const ioc = iocName ? this.ioc(iocName) : undefined;
     for (let end = pvName.length; end > 0; end--) {
-      if (end < pvName.length && !':.'.includes(pvName.charAt(end))) continue;
+      const endsSegment = end === pvName.length || pvName[end] === ':' || pvName[end] === '.';
+      if (!endsSegment) continue;
       // An IOC's prefix can be as short as the beamline's, and then it must not claim other IOCs' PVs.
       const entries = this.byPrefix
         .get(pvName.slice(0, end))
@@ -58,5 +63,5 @@ export class InventoryIndex {
 /** In lower case. `ioc/name` tells apart two entries that share both name and prefix. */
 export function namesOf({ name, alias, otherNames, prefix, ioc, isWholeIoc }: InventoryDevice): string[] {
   const names = [name, alias, ...otherNames, isWholeIoc ? undefined : prefix, ioc && `${ioc.name}/${name}`];
-  return names.flatMap((text) => text?.toLowerCase() ?? []);
+  return names.filter((text) => text !== undefined).map((text) => text.toLowerCase());
 }

@@ -47,7 +47,7 @@ export class Matcher {
     return inSameCase.length > 0 && differInCaseOnly ? inSameCase : found;
   }
 
-  /** The channel of that very name, unless it heads others as a motor record does. */
+  /** The channel of that very name, unless it is also the prefix of others, as a motor record is. */
   channel(): Channel | undefined {
     const { channels } = this.answers;
     if (channels.some(({ name }) => name.toLowerCase().startsWith(`${this.lowerName}:`))) return undefined;
@@ -70,12 +70,7 @@ export class Matcher {
     const found = [...byHead].flatMap(([head, under]) => {
       if (head === undefined) return [];
       const owners = unique(under.flatMap(({ name }) => deviceOfPv.get(name) ?? []));
-      const isWithinOne =
-        owners.length === 1 && !owners[0]?.from.entry?.isWholeIoc && owners[0]?.prefix?.startsWith(head);
-      if (isWithinOne || owners.some(isListed) || !this.headsOneDevice(head, under)) return owners;
-      return isSignal(this.name) && head !== prefixOf(under[0]?.name ?? '')
-        ? []
-        : assembler.device({ prefix: head, channels: under });
+      return this.devicesUnder(head, under, owners);
     });
     const taken = new Set(found.map(({ from }) => from.entry));
     const entries = inventory.entries
@@ -90,6 +85,19 @@ export class Matcher {
   byIoc(): KnownDevice[] {
     const devices = onIoc(this.devices, this.name);
     return devices.some(isListed) ? devices.filter(isListed) : devices;
+  }
+
+  /**
+   * The devices that a segment stands for: those that own its channels or, where PV names alone have split one
+   * device into several, one device of them all.
+   * @param head the channels' names up to the segment's end
+   */
+  private devicesUnder(head: string, channels: Channel[], owners: KnownDevice[]): KnownDevice[] {
+    const [owner, another] = owners;
+    const isWithinOne = !another && !owner?.from.entry?.isWholeIoc && owner?.prefix?.startsWith(head);
+    if (isWithinOne || owners.some(isListed) || !this.headsOneDevice(head, channels)) return owners;
+    const isOnlyASignal = isSignal(this.name) && head !== prefixOf(channels[0]?.name ?? '');
+    return isOnlyASignal ? [] : [this.answers.assembler.device({ prefix: head, channels })];
   }
 
   /** `SR:QF12` heads one device even as `SR:QF12:PS:I` and `SR:QF12:COIL:T`, but `SR01` does not as `SR01:QF12:I`. */

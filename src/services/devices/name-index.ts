@@ -7,6 +7,8 @@ import { numericKey, spokenTokensOf, tokensOf, withNumbersJoined } from './spell
 import type { Device } from './types.js';
 
 const MAX_EDITS = 3;
+/** Where names are numbered, every neighbour is one edit away. These likelier slips must count for less. */
+const SLIPS = { otherZeros: 0.1, swap: 0.5, wrongLetter: 0.7, missingOrExtraLetter: 0.6 };
 
 export interface Near<Item> {
   device: Item;
@@ -25,11 +27,8 @@ export class NameIndex<Item extends Device> {
       const spellings = spellingsOf(device)
         .map(tokensOf)
         .filter((tokens) => tokens.length > 0);
-      addUnder(
-        index.byCharacters,
-        spellings.map((tokens) => tokens.join('')),
-        device,
-      );
+      const characters = spellings.map((tokens) => tokens.join(''));
+      addUnder(index.byCharacters, characters, device);
       addUnder(index.byNumbers, spellings.map(numericKey), device);
     });
     return index;
@@ -48,7 +47,7 @@ export class NameIndex<Item extends Device> {
     const spoken = spokenTokensOf(text);
     const typed = spoken.join('');
     const allowed = Math.min(MAX_EDITS, Math.ceil(typed.length / 3));
-    const near = this.withSameNumbers(spoken).map((device) => ({ device, edits: 0.1 }));
+    const near = this.withSameNumbers(spoken).map((device) => ({ device, edits: SLIPS.otherZeros }));
     for (const [key, devices] of this.byCharacters) {
       if (Math.abs(key.length - typed.length) > allowed) continue;
       const edits = distance(typed, key);
@@ -66,19 +65,21 @@ export class NameIndex<Item extends Device> {
 
 /** Its names, and each end of its prefix: `MAG:QF12` as well as `LINAC:MAG:QF12`. */
 function spellingsOf({ name, aliases, prefix, podName }: Device): string[] {
-  const ends = unique([name, prefix ?? name]).flatMap((text) =>
-    text.split(':').map((_segment, start, segments) => segments.slice(start).join(':')),
-  );
-  return unique([name, ...aliases, ...ends.filter((end) => /\p{L}/u.test(end)), podName ?? name]);
+  const ends = [...endsOf(name), ...endsOf(prefix ?? name)].filter((end) => /\p{L}/u.test(end));
+  return unique([name, ...aliases, ...ends, podName ?? name]);
 }
 
-/** Where names are numbered, every neighbour is one edit away. The likelier slips must rank above them. */
+function endsOf(text: string): string[] {
+  return text.split(':').map((_segment, start, segments) => segments.slice(start).join(':'));
+}
+
+/** The number of edits, with one of them counted as a slip if it is one. */
 function weigh(edits: number, typed: string, key: string): number {
   if (edits > 2) return edits;
   const at = [...key].findIndex((character, index) => character !== typed[index]);
   const swapped = typed.slice(0, at) + typed.charAt(at + 1) + typed.charAt(at) + typed.slice(at + 2);
-  if (at >= 0 && swapped === key) return 0.5;
+  if (at >= 0 && swapped === key) return SLIPS.swap;
   const digitsOf = (text: string): string => text.replace(/\D/g, '');
   if (digitsOf(typed) !== digitsOf(key)) return edits;
-  return edits - (typed.length === key.length ? 0.3 : 0.4);
+  return edits - 1 + (typed.length === key.length ? SLIPS.wrongLetter : SLIPS.missingOrExtraLetter);
 }

@@ -6,9 +6,10 @@ import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { Epics } from '../../providers/epics/types.js';
-import type { Assembler, KnownDevice } from './assemble.js';
+import { Assembler, type KnownDevice } from './assemble.js';
 import { namesSignal, prefixOf, roleOf } from './conventions.js';
 import type { DeviceTypes } from './device-types.js';
+import { InventoryIndex } from './inventory-index.js';
 import { classify } from './roles.js';
 import { isPlain } from './sources.js';
 import { spokenTokensOf } from './spelling.js';
@@ -34,24 +35,19 @@ export class Prober {
     private readonly ttlMs: number,
   ) {}
 
-  /** Tries the name as a PV and as a prefix, and the name of a signal as one of several. */
-  async find(
-    name: string,
-    assembler: Assembler,
-    read: ReadOptions,
-    patient: boolean,
-  ): Promise<KnownDevice | undefined> {
-    const isOfSignal = namesSignal(name);
+  /** Tries the name as a PV and as a prefix. For a name such as `QF12:I`, it tries that PV's siblings. */
+  async find(name: string, read: ReadOptions, patient: boolean): Promise<KnownDevice | undefined> {
+    const isSignalName = namesSignal(name);
     const spoken = name.includes(':') ? name : spokenTokensOf(name).join('');
-    const prefixes = isOfSignal ? [prefixOf(name)] : unique([name, name.toUpperCase(), spoken.toUpperCase()]);
+    const prefixes = isSignalName
+      ? [prefixOf(name)]
+      : unique([name, name.toUpperCase(), spoken.toUpperCase()]);
     const live = await this.pvsAt(prefixes, read, { patient, also: name });
     const prefix = prefixes.find((one) => live.some((pv) => pv.startsWith(one)));
     if (!prefix) return undefined;
-    const device = { ...assembler.device({ prefix, channels: [] }), name: isOfSignal ? name : prefix };
-    return this.withPvs(
-      device,
-      live.filter((pv) => pv.startsWith(prefix)),
-    );
+    const device = new Assembler(this.types, InventoryIndex.EMPTY).device({ prefix, channels: [] });
+    const ownPvs = live.filter((pv) => pv.startsWith(prefix));
+    return this.withPvs({ ...device, name: isSignalName ? name : prefix }, ownPvs);
   }
 
   /** The inventory does not list PVs, so for a device that only it knows, EPICS is asked which there are. */

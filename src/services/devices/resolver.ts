@@ -11,6 +11,7 @@ import {
   type Asking,
   BRIEF_WAIT_MS,
   type Directories,
+  type Everything,
   noDirectory,
   throwAnyFailure,
 } from './directories.js';
@@ -58,7 +59,7 @@ export class Resolver {
 
   async resolveExactly(name: string, read: ReadOptions): Promise<Device> {
     const asking = { read };
-    if (this.directories.sources.directories.length === 0) throw noDirectory();
+    if (!this.directories.sources.hasDirectory) throw noDirectory();
     const matcher = await this.matcherFor(name, asking);
     throwAnyGap(name, matcher);
     const device =
@@ -74,14 +75,19 @@ export class Resolver {
     }
     const { catalog } = await this.directories.everything({ read, waitMs: BRIEF_WAIT_MS });
     const { devices } = await catalog.nearest(name);
-    throw this.notFound(name, devices, 'A write takes only the exact name.');
+    throw this.notFound(name, devices, matcher.answers, 'A write takes only the exact name.');
   }
 
   private async find(asked: string, asking: Asking): Promise<Match> {
     const name = asked.replace(/^(?:ca|pva):\/\/(?=.)/, '');
+    // A directory that hangs will probably hang again, so EPICS is asked during the wait for it, not after.
+    const probing = this.directories.areAllSilent ? this.prober.find(name, asking.read, true) : undefined;
+    // Nobody awaits it if a directory answers after all.
+    probing?.catch(() => undefined);
     const matcher = await this.matcherFor(name, asking);
     const later = { ...asking, earlier: matcher.answers };
-    const match = (await this.findListed(name, matcher, later)) ?? (await this.findUnlisted(name, later));
+    const match =
+      (await this.findListed(name, matcher, later)) ?? (await this.findUnlisted(name, later, probing));
     if (match.device.directories.length === 0) return match;
     return { ...match, device: await this.prober.confirm(match.device, asking.read, match.pv) };
   }
@@ -106,14 +112,16 @@ export class Resolver {
       if (device) return { device, matchedBy: 'pv', answers: siblings.answers, pv: channel.name };
     }
 
-    // Dashes and underscores also part segments, but a bare number between them names nothing.
-    const loosely = (): KnownDevice[] => (/^\p{L}/u.test(name) ? matcher.bySegment(':{}_.-') : []);
     const ofIoc = matcher.byIoc();
+    // Dashes and underscores also part segments, but a bare number between them names nothing.
+    const triesLooseSegments = ofIoc.length === 0 && /^\p{L}/u.test(name);
     const bySegment =
-      onlyOne(name, matcher.bySegment(':')) ?? (ofIoc[0] ? undefined : onlyOne(name, loosely()));
+      onlyOne(name, matcher.bySegment(':')) ??
+      (triesLooseSegments ? onlyOne(name, matcher.bySegment(':{}_.-')) : undefined);
     const device = bySegment ?? onlyOne(name, ofIoc);
-    const matchedBy = bySegment ? 'name' : 'ioc';
-    if (device) return this.completed(name, { device, matchedBy, answers }, asking);
+    if (device) {
+      return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
+    }
     return isPvName(name) ? this.findOwnerOfUnlistedPv(name, asking) : undefined;
   }
 
@@ -138,62 +146,79 @@ export class Resolver {
     return { ...match, answers, device: devices.find(({ from }) => from.entry === entry) ?? match.device };
   }
 
-  private async findUnlisted(name: string, asking: Asking & { earlier: Answers }): Promise<Match> {
-    const hasDirectory = this.directories.sources.directories.length > 0;
-    const isPv = isPvName(name);
+  /** @param started a probe for this name that is already under way */
+  private async findUnlisted(
+    name: string,
+    asking: Asking & { earlier: Answers },
+    started: Promise<KnownDevice | undefined> | undefined,
+  ): Promise<Match> {
+    const { read, earlier } = asking;
     // Where the directories may not know, EPICS is the best hope, and so it is asked first.
-    const isLikely = isPv || !hasDirectory || asking.earlier.gaps.length > 0;
-    const probing = isLikely ? this.probe(name, asking.earlier, asking.read, true) : undefined;
+    const mayBeUnlisted = isPvName(name) || earlier.gaps.length > 0;
+    const probing = started ?? (mayBeUnlisted ? this.prober.find(name, read, true) : undefined);
     const early = probing && (await within(HEAD_START_MS, probing));
-    if (early && early !== TIMED_OUT) return early;
+    if (early && early !== TIMED_OUT) return probed(name, early, earlier);
 
     const answers = await this.directories.everything(asking);
+    const inCatalog = await this.findInCatalog(name, answers, asking);
+    if (inCatalog) return inCatalog;
+    const late = await (probing ?? this.prober.find(name, read, false));
+    return late ? probed(name, late, answers) : this.unmatched(name, answers);
+  }
+
+  private async findInCatalog(
+    name: string,
+    answers: Everything,
+    asking: Asking & { earlier: Answers },
+  ): Promise<Match | undefined> {
     const spelled = onlyOne(name, withoutStoppedTwins(await answers.catalog.spelled(name)));
     if (spelled) {
       const match: Match = { device: spelled, matchedBy: 'spelling', answers: asking.earlier };
       // A large ChannelFinder may not have been read in time, but can still be asked for one device.
       return { ...(answers.failures.size > 0 ? await this.completed(name, match, asking) : match), answers };
     }
-    // Up to version 4.7.0, ChannelFinder finds an IOC only in its own case. Any pod but the first also
-    // comes this late, because "qf-1" is likelier QF1 than a pod of the IOC qf.
-    const inPod = onlyOne(
-      name,
-      onIoc(answers.catalog.devices, name, name.replace(/(?<=[a-z\d])-[1-9]$/, '')),
-    );
-    if (inPod) return { device: inPod, matchedBy: 'ioc', answers };
-    const probed = await (probing ?? this.probe(name, answers, asking.read, false));
-    if (probed) return probed;
+    // IOCs are tried once more here, because ChannelFinder up to 4.7.0 finds one only in its own case. Pods
+    // after the first are tried only here, because "qf-1" is likelier QF1 than a pod of the IOC qf.
+    const iocOfPod = name.replace(/(?<=[a-z\d])-[1-9]$/, '');
+    const device = onlyOne(name, onIoc(answers.catalog.devices, name, iocOfPod));
+    return device && { device, matchedBy: 'ioc', answers };
+  }
 
+  /** Throws when the name is certainly no device's. Otherwise it stands for a device of which nothing is known. */
+  private async unmatched(name: string, answers: Everything): Promise<Match> {
     const { devices, meansDevice } = await answers.catalog.nearest(name);
-    const isCertain = hasDirectory && answers.gaps.length === 0;
-    const mayBeUnlistedPv = isPv && (!meansDevice || isSignal(name.slice(name.lastIndexOf(':') + 1)));
-    if (isCertain && !mayBeUnlistedPv) throw this.notFound(name, devices);
+    const isCertain = this.directories.sources.hasDirectory && answers.gaps.length === 0;
+    const mayBeUnlistedPv =
+      isPvName(name) && (!meansDevice || isSignal(name.slice(name.lastIndexOf(':') + 1)));
+    if (isCertain && !mayBeUnlistedPv) throw this.notFound(name, devices, answers);
     const device = { ...answers.assembler.device({ prefix: name, channels: [] }), name };
     const pv = isPlain(name) ? name : undefined;
     return { device, matchedBy: 'nothing', answers, pv, candidates: distinctNames(devices) };
   }
 
-  private async probe(
+  private notFound(
     name: string,
-    answers: Answers,
-    read: ReadOptions,
-    patient: boolean,
-  ): Promise<Match | undefined> {
-    const device = await this.prober.find(name, answers.assembler, read, patient);
-    return device && { device, matchedBy: 'probe', answers, pv: namesSignal(name) ? name : undefined };
-  }
-
-  private notFound(name: string, nearest: readonly KnownDevice[], advice = ''): ArgusError {
+    nearest: readonly KnownDevice[],
+    { inventory }: Answers,
+    advice?: string,
+  ): ArgusError {
     this.directories.sources.forget(name);
     const candidates = distinctNames(nearest);
-    const hint =
+    const [skipped] = inventory.notes;
+    const sentences = [
+      `No device is called "${name}".`,
       candidates.length > 0
         ? `Did you mean ${listed(candidates, 3)}?`
-        : 'Try search_pvs or list_beamline_devices.';
-    return new ArgusError('device_not_found', `No device is called "${name}". ${hint} ${advice}`.trim(), {
-      candidates,
-    });
+        : 'Try search_pvs or list_beamline_devices.',
+      advice,
+      skipped && `It may be in a part of the inventory that could not be used. ${skipped}`,
+    ];
+    return new ArgusError('device_not_found', sentences.filter(Boolean).join(' '), { candidates });
   }
+}
+
+function probed(name: string, device: KnownDevice, answers: Answers): Match {
+  return { device, matchedBy: 'probe', answers, pv: namesSignal(name) ? name : undefined };
 }
 
 function resolved({ device, matchedBy, answers, pv, candidates }: Match): ResolvedDevice {
@@ -206,13 +231,8 @@ function resolved({ device, matchedBy, answers, pv, candidates }: Match): Resolv
 function onlyOne(name: string, devices: readonly KnownDevice[]): KnownDevice | undefined {
   if (devices.length <= 1) return devices[0];
   const names = distinctNames(devices);
-  throw new ArgusError(
-    'device_not_found',
-    `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`,
-    {
-      candidates: names.slice(0, MAX_CANDIDATES),
-    },
-  );
+  const message = `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`;
+  throw new ArgusError('device_not_found', message, { candidates: names.slice(0, MAX_CANDIDATES) });
 }
 
 function throwAnyGap(name: string, { answers, candidates }: Pick<Match, 'answers' | 'candidates'>): void {

@@ -1,9 +1,9 @@
 // Gives a device's PVs their roles and pairs: by its type where that tells, else by their names.
 import { LRUCache } from 'lru-cache';
-import { groupBy } from '../../core/collections.js';
+import { groupBy, unique } from '../../core/collections.js';
 import { getOrCreate } from '../../core/maps.js';
 import { prefixOf, readSignal, type Signal } from './conventions.js';
-import { type DeviceType, type DeviceTypes, type KeyPv, keyPvsOf } from './device-types.js';
+import { type DeviceType, type DeviceTypes, type Identity, type KeyPv, keyPvsOf } from './device-types.js';
 import type { Device, DevicePv, PvPair, PvRole } from './types.js';
 
 const PRIMARY_ENDINGS = [
@@ -25,21 +25,12 @@ const signals = new LRUCache<string, Signal>({ max: 5000 });
 
 export type ListedPv = Omit<DevicePv, 'role'>;
 
-interface Typing {
-  prefix: string | undefined;
-  /** The types that the device is known to be. */
-  own: readonly DeviceType[];
-  /** Any type's suffix still tells a role, when the device has exactly that PV. */
-  all: readonly DeviceType[];
-}
-
 interface Reading extends Signal {
   pv: ListedPv;
   keyPv?: KeyPv;
 }
 
 type Classified = Pick<Device, 'pvs' | 'pairs' | 'keyPvs' | 'primaryPv'>;
-type Identity = Pick<Device, 'kinds' | 'name' | 'prefix'>;
 
 function isMotorKind({ kinds }: Identity): boolean {
   return kinds.some((kind) => /^mot(?:or)?$/i.test(kind));
@@ -54,35 +45,30 @@ export function guessPvs(device: Identity, types: DeviceTypes): ListedPv[] {
 }
 
 export function classify(device: Identity, listed: readonly ListedPv[], types: DeviceTypes): Classified {
-  const typing: Typing = { prefix: device.prefix, own: types.of(device), all: types.all };
+  const ownTypes = types.of(device);
+  const ownKeyPvs = ownTypes.flatMap(({ pvs }) => pvs);
+  const endings = ownTypes.flatMap((type) => type.endings);
   const names = new Set(listed.map(({ name }) => name));
-  const keyed = keyPvsAmong(names, typing);
+  // Another type's suffix still tells a role, when the device has exactly that PV.
+  const keyed = keyPvsAmong(names, device.prefix, unique([...ownKeyPvs, ...types.keyPvs]));
+  const motors = motorsAmong(listed, device);
   const readings = listed.map((pv): Reading => {
     const keyPv = keyed.get(pv.name);
-    const isMotor = names.has(`${pv.name}.RBV`) || (pv.name === device.prefix && isMotorKind(device));
-    const signal = signalOf(pv, typing);
-    const role = keyPv?.role ?? (isMotor ? 'motor' : undefined);
-    const { subject, isMeasured } = signal;
+    const knownRole = keyPv?.role ?? (motors.has(pv.name) ? 'motor' : undefined);
+    const { role, subject, isMarked, isMeasured } = signalOf(pv, device.prefix, endings);
     return {
       pv,
       keyPv,
       subject,
       isMeasured,
-      role: role ?? signal.role,
-      isMarked: Boolean(role) || signal.isMarked,
+      role: knownRole ?? role,
+      isMarked: isMarked || Boolean(knownRole),
     };
   });
-  const subjects = [...groupBy(readings, ({ subject }) => subject).values()].filter(
-    ({ length }) => length > 1,
-  );
-  for (const siblings of subjects) settleUnmarked(siblings);
-
-  const ofTypes = groupBy(readings, ({ keyPv }) => keyPv?.key.replace(/_?(setpoint|readback)$/, ''));
-  ofTypes.delete(undefined);
-  const typedPairs = [...ofTypes.values()].flatMap((siblings) => pairsAmong(siblings, typing));
-  const otherPairs = subjects
-    .flatMap((siblings) => pairsAmong(siblings, typing))
-    .filter((pair) => !typedPairs.some(({ setpoint }) => setpoint === pair.setpoint));
+  const bySubject = siblingsBy(readings, ({ subject }) => subject);
+  for (const siblings of bySubject) settleUnmarked(siblings);
+  const byKey = siblingsBy(readings, ({ keyPv }) => keyPv?.key.replace(/_?(setpoint|readback)$/, ''));
+  const pairs = pairsAmong([...byKey, ...bySubject], ownKeyPvs);
 
   // Written out, because objects made by spreading take several times the memory.
   const pvs = readings.map(({ pv: { name, guessed, recordType, iocName, inactive }, role }) => ({
@@ -93,15 +79,19 @@ export function classify(device: Identity, listed: readonly ListedPv[], types: D
     iocName,
     inactive,
   }));
-  const pairs = [...typedPairs, ...otherPairs];
   const keyPvs = Object.fromEntries([...keyed].map(([name, { key }]) => [key, name]));
   return { pvs, pairs, keyPvs, primaryPv: primaryOf(pvs, pairs) };
 }
 
-function keyPvsAmong(names: ReadonlySet<string>, { prefix, own, all }: Typing): Map<string, KeyPv> {
+/** By PV name. Each key and each PV goes to the first of `candidates` that fits. */
+function keyPvsAmong(
+  names: ReadonlySet<string>,
+  prefix: string | undefined,
+  candidates: readonly KeyPv[],
+): Map<string, KeyPv> {
   const keyed = new Map<string, KeyPv>();
   const keys = new Set<string>();
-  for (const keyPv of [...own, ...all].flatMap(({ pvs }) => pvs)) {
+  for (const keyPv of candidates) {
     const name = prefix + keyPv.suffix;
     if (!names.has(name) || keyed.has(name) || keys.has(keyPv.key)) continue;
     keyed.set(name, keyPv);
@@ -110,18 +100,38 @@ function keyPvsAmong(names: ReadonlySet<string>, { prefix, own, all }: Typing): 
   return keyed;
 }
 
-function signalOf({ name, recordType }: ListedPv, { prefix, own }: Typing): Signal {
+/** A motor record shows by its `.RBV` field, or is the very prefix of a device that is a motor. */
+function motorsAmong(listed: readonly ListedPv[], device: Identity): Set<string | undefined> {
+  const records = listed
+    .filter(({ name }) => name.endsWith('.RBV'))
+    .map(({ name }) => name.slice(0, -'.RBV'.length));
+  return new Set(isMotorKind(device) ? [...records, device.prefix] : records);
+}
+
+function signalOf(
+  { name, recordType }: ListedPv,
+  prefix: string | undefined,
+  endings: DeviceType['endings'],
+): Signal {
+  const convention = endings.find(([ending]) => name.endsWith(ending));
+  if (convention) {
+    const [ending, role] = convention;
+    return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
+  }
   const base = prefix && name.startsWith(prefix) ? prefix : prefixOf(name, recordType);
   const text = name.slice(base.length);
-  const [ending, role] = own.flatMap(({ endings }) => endings).find(([end]) => name.endsWith(end)) ?? [];
-  if (ending && role)
-    return { role, subject: name.slice(0, -ending.length), isMarked: true, isMeasured: false };
-
   const signal = getOrCreate<string, Signal>(signals, `${recordType} ${text}`, () =>
     readSignal(text, recordType),
   );
   // PVs under different prefixes never make a pair.
   return base === prefix ? signal : { ...signal, subject: `${base} ${signal.subject}` };
+}
+
+/** The groups of two or more that have the same key. */
+function siblingsBy(readings: Reading[], keyOf: (reading: Reading) => string | undefined): Reading[][] {
+  const groups = groupBy(readings, keyOf);
+  groups.delete(undefined);
+  return [...groups.values()].filter(({ length }) => length > 1);
 }
 
 /** A bare name is the opposite of its marked sibling: `Gain` beside `Gain_RBV` is set, `I` beside `ISet` is read. */
@@ -136,19 +146,23 @@ function settleUnmarked(siblings: Reading[]): void {
   }
 }
 
-function pairsAmong(siblings: readonly Reading[], { own }: Typing): PvPair[] {
-  return PAIRS.flatMap(({ kind, written, read }) => {
-    const setpoint = siblings.find(({ role }) => role === written);
-    const readbacks = siblings.filter(({ role }) => role === read);
-    const readback = readbacks.find(({ isMeasured }) => isMeasured) ?? readbacks[0];
-    if (!setpoint || !readback) return [];
-    // Another type's tolerance is for other hardware.
-    const ofOwnType = own
-      .flatMap(({ pvs }) => pvs)
-      .filter((pv) => pv === readback.keyPv || pv === setpoint.keyPv);
-    const tolerance = ofOwnType.find((pv) => pv.tolerance !== undefined)?.tolerance;
-    return { kind, setpoint: setpoint.pv.name, readback: readback.pv.name, tolerance };
-  });
+/** A setpoint is paired in the first group that has a readback for it. */
+function pairsAmong(groups: readonly Reading[][], ownKeyPvs: readonly KeyPv[]): PvPair[] {
+  const pairs = new Map<Reading, PvPair>();
+  for (const siblings of groups) {
+    for (const { kind, written, read } of PAIRS) {
+      const setpoint = siblings.find(({ role }) => role === written);
+      if (!setpoint || pairs.has(setpoint)) continue;
+      const readbacks = siblings.filter(({ role }) => role === read);
+      const readback = readbacks.find(({ isMeasured }) => isMeasured) ?? readbacks[0];
+      if (!readback) continue;
+      // Another type's tolerance is for other hardware.
+      const ofOwnType = ownKeyPvs.filter((pv) => pv === readback.keyPv || pv === setpoint.keyPv);
+      const tolerance = ofOwnType.find((pv) => pv.tolerance !== undefined)?.tolerance;
+      pairs.set(setpoint, { kind, setpoint: setpoint.pv.name, readback: readback.pv.name, tolerance });
+    }
+  }
+  return [...pairs.values()];
 }
 
 function primaryOf(pvs: readonly DevicePv[], pairs: readonly PvPair[]): string | undefined {

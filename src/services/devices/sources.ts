@@ -64,6 +64,10 @@ export class Sources {
     if (this.usesHub || needs.inventory) this.directories.push('inventory');
   }
 
+  get hasDirectory(): boolean {
+    return this.directories.length > 0;
+  }
+
   /** A hub into which nothing was imported gives way to the beamline file. */
   async beamline(read: ReadOptions): Promise<Beamline> {
     const fromHub = this.usesHub ? await this.hubBeamline(undefined, read) : undefined;
@@ -143,7 +147,7 @@ export function joined(lists: readonly ChannelList[]): ChannelList {
   return { channels: [...distinct.values()], truncated: lists.some(({ truncated }) => truncated) };
 }
 
-/** True for what could be the name of a PV or an IOC. */
+/** Printable ASCII without spaces: what could be the name of a PV or an IOC. */
 export function isPlain(name: string): boolean {
   return /^[!-~]{1,100}$/.test(name);
 }

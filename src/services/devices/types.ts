@@ -88,8 +88,10 @@ export interface DirectoryGap {
 
 export interface ResolvedDevice extends Device {
   /**
-   * `spelling`: after forgiving spaces, punctuation or number words. `pv`: the name was taken as one of its PVs,
-   * which is then `primaryPv` (and `guessed`, if unknown). `probe`: no directory knows it, but PVs answered. `nothing`: not even that.
+   * - `pv`: the name was taken as one of its PVs, which is then `primaryPv` (and `guessed`, if unknown).
+   * - `spelling`: after forgiving spaces, punctuation or number words.
+   * - `probe`: no directory knows it, but PVs answered.
+   * - `nothing`: not even that.
    */
   matchedBy: 'name' | 'ioc' | 'pv' | 'spelling' | 'probe' | 'nothing';
   gaps: readonly DirectoryGap[];

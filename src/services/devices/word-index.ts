@@ -10,9 +10,8 @@ const MAX_SPOKEN_DIGITS = 6;
 /** "The third" is counted among at most this many of the best matches. */
 const MAX_COUNTED = 10_000;
 const FILLERS = new Set(
-  'a an the of in on at for to and or with from is are all any what which how much please show me find list device devices pv pvs'.split(
-    ' ',
-  ),
+  `a an the of in on at for to and or with from is are all any what which how much please show me find list
+  device devices pv pvs`.split(/\s+/),
 );
 const ORDINALS = `first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
   fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth`.split(/\s+/);
@@ -21,7 +20,11 @@ const ORDINAL = new RegExp(
   `\\b(?:(\\d+)(?:st|nd|rd|th)|(?:([a-z]+ty)[ -])?(${ORDINALS.join('|')})|last)\\b`,
   'i',
 );
+const CAMEL_CASE_HUMP = /(?<=[a-z]{2})(?=[A-Z])/g;
 const WEIGHTS = { same: 1, concept: 0.9, start: 0.6, typo: 0.5, abbreviation: 0.4 };
+/** One word more outweighs all else; then a number beside its word; then the `WEIGHTS` of the words. */
+const WORD_SCORE = 10_000;
+const NUMBERED_SCORE = 100;
 
 /** A word, or a word with the number that follows it: "quad 3" fits QF3 better than a quad in sector 3. */
 interface Phrase {
@@ -62,12 +65,12 @@ function ordinalIn(text: string): number | undefined {
 
 /** "one oh two" is 102 if a name has that number, while "LI22 401" stays two numbers. */
 function withKnownNumbersJoined(tokens: readonly string[], isKnown: (number: string) => boolean): string[] {
+  const isKnownNumber = (text: string): boolean => /^\d+$/.test(text) && isKnown(withoutLeadingZeros(text));
   const joined: string[] = [];
   for (let start = 0; start < tokens.length; ) {
     const between = (end: number): string => tokens.slice(start, end).join('');
     let end = Math.min(start + MAX_SPOKEN_DIGITS, tokens.length);
-    while (end > start + 1 && !(/^\d+$/.test(between(end)) && isKnown(withoutLeadingZeros(between(end)))))
-      end--;
+    while (end > start + 1 && !isKnownNumber(between(end))) end--;
     joined.push(between(end));
     start = end;
   }
@@ -105,15 +108,21 @@ export class WordIndex {
   }
 
   private termsOf(text: string): string[] {
-    return text.split('\n').flatMap((line) => {
-      const tokens = tokensOf(line.replace(/(?<=[a-z]{2})(?=[A-Z])/g, ' ')).map(withoutLeadingZeros);
-      return tokens.flatMap((token, index) => {
-        if (isNumber(token)) return token;
-        const terms = getOrCreate(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
-        const next = tokens[index + 1] ?? '';
-        return isNumber(next) ? [...terms, ...terms.map((term) => term + next)] : terms;
-      });
-    });
+    const terms: string[] = [];
+    for (const line of text.split('\n')) {
+      let ofLastWord: string[] = [];
+      for (const token of tokensOf(line.replace(CAMEL_CASE_HUMP, ' '))) {
+        if (isNumber(token)) {
+          const number = withoutLeadingZeros(token);
+          terms.push(number, ...ofLastWord.map((term) => term + number));
+          ofLastWord = [];
+        } else {
+          ofLastWord = getOrCreate(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
+          terms.push(...ofLastWord);
+        }
+      }
+    }
+    return terms;
   }
 
   private alternatives(word: string): [term: string, weight: number][] {
@@ -165,21 +174,19 @@ export function rank<Item extends { name: string }>(
   { phrases, ordinal }: Question,
   weigher: (phrase: Phrase) => Float32Array,
 ): Ranking<Item> {
-  // One word more outweighs all else; then a number beside its word; then how close the words are.
-  const [WORD, NUMBERED] = [10_000, 100];
   const scores = new Float64Array(items.length);
   for (const phrase of phrases) {
-    const reward = phrase.number ? NUMBERED : WORD;
+    const reward = phrase.number ? NUMBERED_SCORE : WORD_SCORE;
     weigher(phrase).forEach((weight, position) => {
       if (weight > 0) scores[position] = (scores[position] ?? 0) + reward + weight;
     });
   }
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
   const wordCount = phrases.filter(({ number }) => !number).length;
-  const wordsMatched = Math.floor(best / WORD);
+  const wordsMatched = Math.floor(best / WORD_SCORE);
   if (wordsMatched <= wordCount / 2) return { items: [], fitsAllWords: false };
 
-  const floor = best - (best % NUMBERED);
+  const floor = best - (best % NUMBERED_SCORE);
   const scored: { item: Item; score: number }[] = [];
   items.forEach((item, position) => {
     const score = scores[position] ?? 0;
