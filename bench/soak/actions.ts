@@ -43,8 +43,7 @@ export const QUESTIONS = {
   archiver: ask('get_history', { pv_name: 'SR:QF12:CURRENT_RB' }),
   kubernetes: ask('list_iocs', {}),
   argoCd: ask('find_leftover_iocs', {}),
-  // The node, and then its figures, which are given even when Kubernetes did not answer.
-  prometheus: ask('inspect_node', { node: 'k8s-1' }, 2 * BACKEND_MS),
+  prometheus: ask('inspect_node', { node: 'k8s-1' }),
   olog: ask('search_logbook', { query: 'QF12' }),
   // Given a pod, it would fall back on Kubernetes.
   loki: ask('search_pod_logs', { namespace: 'ring' }),

@@ -85,6 +85,36 @@ test('what could not be read never looks healthy', async () => {
   expect(result.sources.pod).toMatch(/^unavailable/);
 });
 
+test('with only Prometheus, and that failing, the findings are not empty', async () => {
+  const { argus, facility } = await open({ prometheus });
+  expect((await argus.call('inspect_node', { node: 'node-1' })).findings).toEqual([]);
+  facility.prometheus.service.fault = 'error';
+  const findings = [{ severity: 'warning', message: expect.stringContaining('Nothing could be read') }];
+  expect(await argus.call('inspect_node', { node: 'node-1' })).toMatchObject({ findings });
+  expect(await argus.call('inspect_pod', { pod: 'mag-0' })).toMatchObject({ findings });
+});
+
+test('hung backends share one deadline, which leaves time for the figures', async () => {
+  async function inspectWithHung(...backends: string[]) {
+    const { argus, facility } = await open({ kubernetes, prometheus });
+    for (const backend of backends) facility[backend].service.fault = 'hang';
+    const started = performance.now();
+    const [pod, node] = await Promise.all([
+      argus.call('inspect_pod', { pod: 'mag-0' }),
+      argus.call('inspect_node', { node: 'node-1' }),
+    ]);
+    expect(performance.now() - started).toBeLessThan(12_000);
+    return { ...pod.sources, ...node.sources };
+  }
+  const [one, both] = await Promise.all([
+    inspectWithHung('kubernetes'),
+    inspectWithHung('kubernetes', 'prometheus'),
+  ]);
+  const late = expect.stringMatching(/^timeout/);
+  expect(one).toMatchObject({ pod: late, node: late, pods: late, pod_network: 'ok', cpu: 'ok' });
+  expect(both).toMatchObject({ pod: late, node: late, pod_network: late, network: late, cpu: late });
+}, 30_000);
+
 test.each([
   ['inspect_pod', {}, 'exactly one'],
   ['inspect_pod', { ioc: 'stopped' }, 'scaled to zero'],

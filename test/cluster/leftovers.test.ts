@@ -36,6 +36,16 @@ test('orphans and unmanaged workloads are told from managed ones, with what they
   expect(result.findings[0].severity).toBe('critical');
 });
 
+test('a prefix is the same with and without its final colon', async () => {
+  const iocs = [
+    { name: 'mag', config: 'iocprefix: SR\ndevices: [{name: QF1}]' },
+    { name: 'old-mag', application: false, config: 'iocprefix: "SR:"\ndevices: [{name: QF1}]' },
+  ];
+  const { argus } = await open({ kubernetes: { iocs } });
+  const { leftovers } = await argus.call('find_leftover_iocs');
+  expect(leftovers[0].conflicts).toEqual([{ ioc: 'mag', device: 'QF1', shared: 'SR:QF1' }]);
+});
+
 test('without an inventory, only a vanished application makes a workload removable', async () => {
   const { argus } = await open({ kubernetes });
   expect(statesOf(await argus.call('find_leftover_iocs'))).toMatchObject({

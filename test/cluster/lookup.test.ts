@@ -71,6 +71,32 @@ describe('pods', () => {
     await expect(iocs.pod({ name: 'vac' }, {})).rejects.toThrow(/btf, sparc.*K8S_NAMESPACE_DEFAULT/);
   });
 
+  test('a failed search of all namespaces is not remembered as an empty cluster', async () => {
+    const { iocs, facility } = await open({
+      kubernetes: { namespace: 'default', iocs: [{ name: 'mag', namespace: 'btf' }] },
+    });
+    facility.kubernetes.service.fault = 'garbage';
+    await expect(iocs.pod({ name: 'mag' }, {})).rejects.toThrow('cannot be read');
+    facility.kubernetes.service.fault = undefined;
+    expect((await iocs.pod({ name: 'mag' }, {}))?.namespace).toBe('btf');
+  });
+
+  test('list_iocs names stopped IOCs, and a directory that could not confirm a pod', async () => {
+    const { argus, facility } = await open(
+      {
+        kubernetes: {
+          iocs: [{ name: 'mag', convention: 'epics-containers', stopped: true }],
+          objects: [barePod('vac-0', { app: 'vac' })],
+        },
+        channelFinder: { channels: [] },
+        inventory: { iocs: [{ name: 'mag' }] },
+      },
+      { K8S_IOC_LABEL_SELECTOR_TEMPLATE: 'app={ioc_name}' },
+    );
+    facility.channelFinder.service.fault = 'error';
+    expect((await argus.call('list_iocs')).note).toMatch(/may be missing. ChannelFinder.*mag \(stopped\)/);
+  });
+
   test('bulk reads follow pages, and do not grow with the IOCs', async () => {
     const many = Array.from({ length: 600 }, (_, index) => ({ name: `Ioc-${index}` }));
     const { iocs, facility } = await open({ kubernetes: { iocs: many } });

@@ -64,6 +64,16 @@ test('it waits for the PVs with progress, and names a setpoint that was lost', a
   });
 });
 
+test('a directory that fails does not read as one that lists no PVs', async () => {
+  const { argus, facility } = await open({
+    ...withPvs,
+    inventory: undefined,
+    channelFinder: { channels: [] },
+  });
+  facility.channelFinder.service.fault = 'error';
+  expect((await argus.call('restart_ioc', target)).message).toContain('could not be read');
+});
+
 test('a ready pod whose PVs stay silent is not verified', async () => {
   const { argus } = await open({ ...withPvs, iocs: [{ name: 'mag', records, state: 'stopped' }] });
   const result = await argus.call('restart_ioc', { ...target, timeout_s: 0 });

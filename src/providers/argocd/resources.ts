@@ -5,7 +5,7 @@ import { BackendError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { lazily } from '../../core/waiting.js';
 import { route } from '../http/requests.js';
-import { ForbiddenError, NotFoundError } from '../kubernetes/api.js';
+import { ForbiddenError, isOutOfReach, NotFoundError } from '../kubernetes/api.js';
 import type { Kubernetes } from '../kubernetes/types.js';
 import {
   type Application,
@@ -48,7 +48,7 @@ export class ArgoCdResources implements ArgoCd {
     let gap: BackendError | undefined;
     const lists = unique([this.ownNamespace, ...namespaces]).map((namespace) =>
       this.kubernetes.objects(pathIn(namespace), applicationSchema, read).catch((error: unknown) => {
-        if (!(error instanceof ForbiddenError || error instanceof NotFoundError)) throw asArgoCdError(error);
+        if (!isOutOfReach(error)) throw asArgoCdError(error);
         // A role usually covers only the one namespace in which its site keeps applications.
         if (namespace === this.ownNamespace) gap = asArgoCdError(error);
         return [];

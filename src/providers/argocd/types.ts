@@ -42,7 +42,6 @@ export interface Application extends ApplicationName {
   syncStatus: string;
   /** `Healthy`, `Progressing` (also a crashing StatefulSet), `Degraded`, `Suspended`, `Missing` or `Unknown`. */
   healthStatus: string;
-  autoSync: boolean;
   /** The deployed revision, from the last sync. */
   revision?: string;
   /** The revision that Argo CD compares against, which may not be deployed. */

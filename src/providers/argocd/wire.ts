@@ -60,7 +60,6 @@ export const applicationSchema: z.ZodType<Application> = z
       ...sourceFields,
       sourceHydrator: part({ drySource: maybe(source) }),
       destination: part({ namespace: text }),
-      syncPolicy: part({ automated: maybe(z.object({ enabled: flag })) }),
     }),
     status: part({
       sync: part({ status: text, ...revisionFields }),
@@ -83,13 +82,11 @@ export const applicationSchema: z.ZodType<Application> = z
     const sources = sourcesOf(spec);
     const sourceIndex = last?.sourceIndex ?? mainSourceIndex(sources);
     const { phase, syncResult, ...operation } = status.operationState;
-    const { automated } = spec.syncPolicy;
     return {
       ...metadata,
       destinationNamespace: spec.destination.namespace,
       syncStatus: status.sync.status || 'Unknown',
       healthStatus: status.health.status || 'Unknown',
-      autoSync: automated !== undefined && automated.enabled !== false,
       revision: last?.revision,
       comparedRevision: revisionsOf(status.sync)[sourceIndex],
       repoUrl: spec.sourceHydrator.drySource?.repoURL ?? last?.repoUrl ?? sources[sourceIndex]?.repoURL,

@@ -3,6 +3,7 @@ import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, messageOf } from '../../core/errors.js';
+import { getOrCreate } from '../../core/maps.js';
 import { redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { MINUTE, SECOND } from '../../core/time.js';
@@ -24,6 +25,11 @@ export class ForbiddenError extends BackendError {}
 
 /** The API does not know a whole kind of resource, or the object of a subresource. */
 export class NotFoundError extends BackendError {}
+
+/** True when this role or cluster has no such thing to show, as opposed to a failure that may pass. */
+export function isOutOfReach(error: unknown): boolean {
+  return error instanceof ForbiddenError || error instanceof NotFoundError;
+}
 
 export interface Connection extends Credentials {
   rest: RestClient;
@@ -88,13 +94,12 @@ export class KubernetesApi {
 
   /** Kept, because zod compiles a schema when it is first used. */
   private pageOf<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
-    const page =
-      this.pageSchemas.get(item) ??
+    const page = getOrCreate(this.pageSchemas, item, () =>
       z.object({
         items: z.array(item).nullable(),
         metadata: z.object({ continue: z.string().nullish() }).nullish(),
-      });
-    this.pageSchemas.set(item, page);
+      }),
+    );
     return page as z.ZodType<Page<T>>;
   }
 

@@ -54,12 +54,8 @@ export class KubernetesClient implements Kubernetes {
 
   async pods({ namespace, node }: { namespace?: string; node?: string }, read: ReadOptions): Promise<Pod[]> {
     const query = { fieldSelector: fieldIs('spec.nodeName', node) };
-    const pods = await this.api.list(
-      `/api/v1${scope(namespace)}/pods`,
-      query,
-      (await wire()).podSchema,
-      read,
-    );
+    const { podSchema } = await wire();
+    const pods = await this.api.list(`/api/v1${scope(namespace)}/pods`, query, podSchema, read);
     return node ? pods.filter((pod) => pod.node === node) : pods;
   }
 
@@ -91,12 +87,8 @@ export class KubernetesClient implements Kubernetes {
 
   async events({ namespace, name }: Partial<ObjectName>, read: ReadOptions): Promise<ClusterEvent[]> {
     const query = { fieldSelector: fieldIs('involvedObject.name', name) };
-    const events = await this.api.list(
-      `/api/v1${scope(namespace)}/events`,
-      query,
-      (await wire()).eventSchema,
-      read,
-    );
+    const { eventSchema } = await wire();
+    const events = await this.api.list(`/api/v1${scope(namespace)}/events`, query, eventSchema, read);
     return events
       .filter((event) => !name || event.object.name === name)
       .sort((a, b) => (b.lastSeen ?? 0) - (a.lastSeen ?? 0));
@@ -126,12 +118,8 @@ export class KubernetesClient implements Kubernetes {
   }
 
   async configMaps(namespace: string, labelSelector: string, read: ReadOptions): Promise<ConfigMap[]> {
-    return this.api.list(
-      `/api/v1${scope(namespace)}/configmaps`,
-      { labelSelector },
-      (await wire()).configMapSchema,
-      read,
-    );
+    const { configMapSchema } = await wire();
+    return this.api.list(`/api/v1${scope(namespace)}/configmaps`, { labelSelector }, configMapSchema, read);
   }
 
   object<T>(path: string, schema: z.ZodType<T>, read: ReadOptions): Promise<T | undefined> {

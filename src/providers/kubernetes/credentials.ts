@@ -105,8 +105,9 @@ async function fromKubeconfig(paths: string): Promise<Account> {
   const current = files.find((file) => file.current)?.current;
   const context = files.flatMap((file) => file.contexts).find(({ name }) => name === current);
   const cluster = files.flatMap((file) => file.clusters).find(({ name }) => name === context?.cluster);
-  if (!cluster || !URL.canParse(cluster.server))
+  if (!cluster || !URL.canParse(cluster.server)) {
     throw new Error('its current-context names no cluster address');
+  }
   const user = files.flatMap((file) => file.users).find(({ name }) => name === context?.user);
   return { cluster, user: user ?? { name: 'anonymous' } };
 }

@@ -21,13 +21,8 @@ const TIMEOUT_MS = PROBE_TIMEOUT_SECONDS * SECOND;
 
 export const fromHere: Vantage = {
   async resolve(host, { signal }): Promise<string | undefined> {
-    const found = await untilAborted(
-      within(
-        TIMEOUT_MS,
-        lookup(host, { all: true }).catch(() => []),
-      ),
-      signal,
-    );
+    const lookingUp = lookup(host, { all: true }).catch(() => []);
+    const found = await untilAborted(within(TIMEOUT_MS, lookingUp), signal);
     if (found === TIMED_OUT) return undefined;
     return (found.find(({ family }) => family === 4) ?? found[0])?.address;
   },

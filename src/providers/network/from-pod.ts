@@ -60,24 +60,27 @@ export class FromPod implements Vantage {
     if (probes.some(({ ip }) => !isIP(ip))) throw new Error('Only an address may be probed');
     // Many terminal servers take one client, and drop it for a newcomer. A port in use is left alone.
     const held = heldConnections((await this.run(['cat', '/proc/net/tcp'], read)).output);
-    const plans = probes.map(({ ip, port, isCamera }) => ({
-      isHeld: held.has(`${ip}:${port}`),
-      ping: `ping ${ip} ${pings}`,
-      tcp: port === undefined || held.has(`${ip}:${port}`) ? undefined : `tcp ${ip} ${port}`,
-      gvcp: isCamera ? `gvcp ${ip} ${GVCP_PORT}` : undefined,
-    }));
-    const steps = plans.flatMap(({ ping, tcp, gvcp }) => [ping, tcp, gvcp].flatMap((step) => step ?? []));
+    const plans = probes.map(({ ip, port, isCamera }) => {
+      const isHeld = held.has(`${ip}:${port}`);
+      const tcp = port === undefined || isHeld ? undefined : `tcp ${ip} ${port}`;
+      return {
+        isHeld,
+        ping: `ping ${ip} ${pings}`,
+        tcp,
+        gvcp: isCamera ? `gvcp ${ip} ${GVCP_PORT}` : undefined,
+      };
+    });
+    const steps = plans
+      .flatMap(({ ping, tcp, gvcp }) => [ping, tcp, gvcp])
+      .filter((step) => step !== undefined);
     const answerTo = await this.runScript(steps, read);
     return plans.map(({ isHeld, ping, tcp, gvcp }) => {
-      const tried = tcp === undefined ? undefined : tcpOutcome(answerTo(tcp));
       const { output, exitCode = 0 } = answerTo(ping);
+      const tried = tcp ? tcpOutcome(answerTo(tcp)) : undefined;
       return {
         ping: pingOutcome(output, STOPPED.includes(exitCode)),
         tcp: isHeld ? 'in_use' : tried,
-        gvcp:
-          gvcp === undefined
-            ? undefined
-            : gvcpOutcome(Buffer.from(answerTo(gvcp).output.replaceAll(' ', ''), 'hex')),
+        gvcp: gvcp ? gvcpOutcome(bytesOf(answerTo(gvcp).output)) : undefined,
       };
     });
   }
@@ -98,6 +101,11 @@ export class FromPod implements Vantage {
   private run(command: string[], read: ReadOptions): Promise<CommandResult> {
     return this.kubernetes.exec(this.pod, command, EXEC_TIMEOUT_MS, read);
   }
+}
+
+/** Reads what `od` has printed. */
+function bytesOf(dump: string): Buffer {
+  return Buffer.from(dump.replaceAll(' ', ''), 'hex');
 }
 
 function tcpOutcome({ exitCode, output }: CommandResult): ProbeResult['tcp'] {

@@ -129,17 +129,27 @@ function quoted(text: string): string {
   return JSON.stringify(text.toWellFormed());
 }
 
+/** By the node's name, else its address, else its name without a domain. */
 function exporterOf({ name, internalIp }: NodeName, exporters: Sample[]): string | undefined {
-  const hostOf = (instance = ''): string => instance.replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
-  const short = (host = ''): string | undefined =>
-    /^[\d.]*$/.test(host) ? undefined : host.toLowerCase().split('.')[0];
-  const tests: ((labels: Sample['labels']) => boolean)[] = [
-    (labels) =>
+  const shortName = withoutDomain(name) ?? name;
+  const found =
+    exporters.find(({ labels }) =>
       [labels.node, labels.nodename, labels.kubernetes_node, hostOf(labels.instance)].includes(name),
-    (labels) => hostOf(labels.instance) === internalIp,
-    (labels) => [short(labels.nodename), short(hostOf(labels.instance))].includes(short(name) ?? name),
-  ];
-  return tests.map((test) => exporters.find(({ labels }) => test(labels))).find(Boolean)?.labels.instance;
+    ) ??
+    exporters.find(({ labels }) => hostOf(labels.instance) === internalIp) ??
+    exporters.find(({ labels }) =>
+      [labels.nodename, hostOf(labels.instance)].map(withoutDomain).includes(shortName),
+    );
+  return found?.labels.instance;
+}
+
+function hostOf(instance = ''): string {
+  return instance.replace(/:\d+$/, '').replace(/^\[|\]$/g, '');
+}
+
+/** Undefined for an IPv4 address. */
+function withoutDomain(host = ''): string | undefined {
+  return /^[\d.]*$/.test(host) ? undefined : host.toLowerCase().split('.')[0];
 }
 
 function assertScraped(samples: Sample[][], subject: string, exporter: string): void {

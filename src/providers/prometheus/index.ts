@@ -7,13 +7,12 @@ import { PROMETHEUS, type Prometheus } from './types.js';
 
 export type { Prometheus };
 
-export function createPrometheus({
-  settings,
-  http,
-}: {
+interface Needs {
   settings: Settings;
   http: HttpConnections;
-}): Prometheus | undefined {
+}
+
+export function createPrometheus({ settings, http }: Needs): Prometheus | undefined {
   const baseUrl = settings.PROMETHEUS_BASE_URL;
   if (!baseUrl) return undefined;
   const timeoutMs = settings.PROMETHEUS_TIMEOUT_SECONDS * SECOND;

@@ -34,8 +34,9 @@ export class Applications {
     const known = read.fresh ? undefined : this.names.get(key);
     const found = await this.search(ioc, known ?? (ioc.app ? applicationNamed(ioc.app) : undefined), read);
     if (!found) this.names.delete(key);
-    else if (found.name !== known?.name && this.ttlMs > 0)
+    else if (found.name !== known?.name && this.ttlMs > 0) {
       this.names.set(key, { name: found.name, namespace: found.namespace });
+    }
     return found;
   }
 
@@ -92,10 +93,8 @@ export class Applications {
   }
 }
 
+/** Undefined when it fails or is slow. */
 async function ifQuick<T>(work: Promise<T>): Promise<T | undefined> {
-  const result = await within(
-    WORKLOAD_PATIENCE_MS,
-    work.catch(() => undefined),
-  );
+  const result = await within(WORKLOAD_PATIENCE_MS, work).catch(() => undefined);
   return result === TIMED_OUT ? undefined : result;
 }

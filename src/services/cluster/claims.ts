@@ -1,7 +1,7 @@
 // Which hardware and PV names each IOC lays claim to, by its deployed configuration or the inventory.
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { groupBy, unique } from '../../core/collections.js';
-import { hardwareOf } from '../../providers/inventory/epik8s.js';
+import { hardwareOf, rootOf } from '../../providers/inventory/epik8s.js';
 import { entriesOf, type Fields, fieldsOf, parseFields, textOf } from '../../providers/inventory/fields.js';
 import type { ConfigMap } from '../../providers/kubernetes/types.js';
 import type { HardwareAddress, Ioc } from '../devices/types.js';
@@ -26,13 +26,14 @@ export class Claims {
   private readonly rivalsFor: Map<string, Claim[]>;
 
   /** @param running the IOCs that have a replica. A stopped one competes for nothing. */
-  constructor(deployed: readonly Claim[], running: ReadonlySet<string>, inventory: readonly Ioc[]) {
+  constructor(deployed: readonly Claim[], running: readonly string[], inventory: readonly Ioc[]) {
+    const runningIocs = new Set(running.map((ioc) => ioc.toLowerCase()));
     const wanted = inventory.flatMap(({ name, disabled, addresses }) =>
       disabled ? [] : hardwareClaims(name, addresses),
     );
     this.byIoc = groupBy(deployed, ({ ioc }) => ioc);
     this.rivalsFor = groupBy(
-      [...deployed.filter(({ ioc }) => running.has(ioc)), ...wanted],
+      [...deployed.filter(({ ioc }) => runningIocs.has(ioc)), ...wanted],
       ({ shared }) => shared,
     );
   }
@@ -75,13 +76,9 @@ function hardwareClaims(ioc: string, addresses: readonly HardwareAddress[]): Cla
   });
 }
 
-function prefixClaims(ioc: string, { iocprefix, iocroot, devices }: Fields): Claim[] {
-  const root = [iocprefix, iocroot].flatMap((part) => textOf(part) ?? []);
-  const names = entriesOf(devices).flatMap(({ name }) => textOf(name) ?? []);
+function prefixClaims(ioc: string, config: Fields): Claim[] {
   // Without a prefix the name alone means nothing, so it is kept apart from those of other IOCs.
-  return names.map((device) => ({
-    ioc: ioc.toLowerCase(),
-    device,
-    shared: [...(root.length > 0 ? root : [ioc]), device].join(':'),
-  }));
+  const root = rootOf(config) ?? ioc;
+  const names = entriesOf(config.devices).flatMap(({ name }) => textOf(name) ?? []);
+  return names.map((device) => ({ ioc: ioc.toLowerCase(), device, shared: `${root}:${device}` }));
 }

@@ -3,13 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Call } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
-import { BackendError, messageOf } from '../../core/errors.js';
+import { messageOf } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
 import { SECOND, spokenDuration } from '../../core/time.js';
-import { TIMED_OUT, within } from '../../core/waiting.js';
 import type { Epics, PvReading, PvValue } from '../../providers/epics/types.js';
-import { KUBERNETES, type Kubernetes, type Pod } from '../../providers/kubernetes/types.js';
-import type { Device } from '../devices/types.js';
+import type { Kubernetes, Pod } from '../../providers/kubernetes/types.js';
+import type { DeviceList } from '../devices/types.js';
 import { troubleOf } from './summaries.js';
 import type { Iocs, PodSummary } from './types.js';
 
@@ -41,12 +40,12 @@ interface Look {
 export class ComebackWatch {
   private readonly pvNames: string[];
   private before = new Map<string, PvReading>();
-  private siblings = new Set<string | undefined>();
+  private uidsBefore = new Set<string | undefined>();
 
   constructor(
     private readonly kubernetes: Kubernetes,
     private readonly needs: { epics: Epics | undefined; iocs: Iocs },
-    private readonly old: { pod: Pod; devices: readonly Device[] },
+    private readonly old: { pod: Pod } & DeviceList,
     private readonly call: Pick<Call, 'progress'>,
   ) {
     const primaries = old.devices.flatMap(({ primaryPv }) => primaryPv ?? []);
@@ -58,7 +57,7 @@ export class ComebackWatch {
   async recordBefore(): Promise<void> {
     const [readings, relatedPods] = await Promise.all([this.readPvs(), this.relatedPods()]);
     this.before = readings;
-    this.siblings = new Set(relatedPods.map(({ uid }) => uid));
+    this.uidsBefore = new Set(relatedPods.map(({ uid }) => uid));
   }
 
   /** Never rejects: the pod is deleted by now, and the caller must be told so. */
@@ -87,20 +86,22 @@ export class ComebackWatch {
     const { pod: old } = this.old;
     const relatedPods = await this.relatedPods();
     const successor = relatedPods.find(
-      ({ uid, deletedAt }) => !this.siblings.has(uid) && deletedAt === undefined,
+      ({ uid, deletedAt }) => !this.uidsBefore.has(uid) && deletedAt === undefined,
     );
     const summary = successor ? this.needs.iocs.summaryOf(successor) : null;
     // While the old pod lingers, it may be the one that answers for the PVs.
-    if (relatedPods.some(({ uid }) => uid === old.uid))
+    if (relatedPods.some(({ uid }) => uid === old.uid)) {
       return pending(`The old pod ${old.name} is still terminating.`, summary);
+    }
     if (!successor) return pending('The old pod is gone, and no new one has been made yet.');
     const trouble = troubleOf(successor) ?? successor.phase;
     if (STUCK.test(trouble)) {
       const message = `The new pod ${successor.name} does not start: ${trouble}. Another restart will not help; use inspect_pod.`;
       return { ...pending(message, summary), isFinal: true };
     }
-    if (!successor.ready)
+    if (!successor.ready) {
       return pending(`The new pod ${successor.name} is not ready yet (${trouble}).`, summary);
+    }
     const { message, ...pvs } = await this.lookAtPvs();
     return {
       comeback: { message: `The new pod ${successor.name} is ready. ${message}`, new_pod: summary, ...pvs },
@@ -110,8 +111,7 @@ export class ComebackWatch {
 
   private async lookAtPvs(): Promise<Omit<Comeback, 'new_pod'>> {
     if (this.pvNames.length === 0) {
-      const why = this.needs.epics ? 'no directory lists any' : 'EPICS is not configured';
-      return { verified: true, message: `Its PVs were not checked, because ${why}.` };
+      return { verified: true, message: `Its PVs were not checked, because ${this.whyNoPvs()}.` };
     }
     const after = await this.readPvs();
     const watched = new Set(this.pvNames);
@@ -144,6 +144,13 @@ export class ComebackWatch {
     };
   }
 
+  private whyNoPvs(): string {
+    if (!this.needs.epics) return 'EPICS is not configured';
+    return this.old.gaps.length > 0
+      ? 'the directory that lists them could not be read'
+      : 'no directory lists any';
+  }
+
   private changedSetpoints(after: Map<string, PvReading>): NonNullable<Comeback['setpoints_changed']> {
     const setpoints = this.old.devices.flatMap(({ pvs }) => pvs.filter(({ role }) => role === 'setpoint'));
     return setpoints.flatMap(({ name }) => {
@@ -158,19 +165,13 @@ export class ComebackWatch {
   private async relatedPods(): Promise<Pod[]> {
     const { pod: old } = this.old;
     const { iocs } = this.needs;
-    const read = { fresh: true };
-    const pods =
-      old.owner?.kind === 'StatefulSet'
-        ? this.kubernetes.pod(old, read).then((pod) => (pod ? [pod] : []))
-        : this.kubernetes.pods({ namespace: old.namespace }, read);
-    const found = await within(POD_READ_MS, pods);
-    if (found === TIMED_OUT)
-      throw new BackendError(
-        KUBERNETES,
-        'timeout',
-        'Kubernetes is slow to answer. Check that it is running.',
-      );
-    return found.filter((pod) => iocs.possibleNameOf(pod) === iocs.possibleNameOf(old));
+    const read = { fresh: true, endsAt: performance.now() + POD_READ_MS };
+    if (old.owner?.kind === 'StatefulSet') {
+      const pod = await this.kubernetes.pod(old, read);
+      return pod ? [pod] : [];
+    }
+    const pods = await this.kubernetes.pods({ namespace: old.namespace }, read);
+    return pods.filter((pod) => iocs.possibleNameOf(pod) === iocs.possibleNameOf(old));
   }
 
   private async readPvs(): Promise<Map<string, PvReading>> {

@@ -90,8 +90,9 @@ export class Connectivity {
 
     const ref = name ? { name, ...ioc, namespace: question.namespace ?? ioc?.namespace } : undefined;
     const views = await this.look(ref, vantage, probes, located, read);
-    if (ref && !views.fromIoc && vantage !== 'argus')
+    if (ref && !views.fromIoc && vantage !== 'argus') {
       notes.push(`Not probed from the IOC's pod (${views.vantages.ioc})`);
+    }
     const reports = targets.map((target) => reportOn(target, views));
     return {
       subject: name ?? hosts.join(', '),
@@ -124,10 +125,9 @@ export class Connectivity {
       ? await parts.read('ioc', this.needs.iocs.pod(ioc, read))
       : parts.skip('ioc', 'no ioc was given');
     if (vantage === 'argus') parts.skip('ioc', 'not asked for');
-    const fromIoc =
-      parts.sources.ioc === 'ok'
-        ? await parts.read('ioc', this.probeFrom(pod, probes, [...located.keys()]))
-        : undefined;
+    const fromIoc = parts.wasRead('ioc')
+      ? await parts.read('ioc', this.probeFrom(pod, probes, [...located.keys()]))
+      : undefined;
     const isHeld = (target: ProbeTarget): boolean => fromIoc?.get(target)?.tcp === 'in_use';
     const fromArgus =
       vantage === 'ioc'
@@ -152,8 +152,9 @@ export class Connectivity {
     probes: GuardedProbes,
     targets: ProbeTarget[],
   ): Promise<Sightings> {
-    if (!pod || !isRunning(pod))
+    if (!pod || !isRunning(pod)) {
       throw new ArgusError('connectivity_error', 'The IOC has no running container to probe from.');
+    }
     const inPod = new FromPod(configured(this.needs.kubernetes, KUBERNETES), pod);
     return probes.probe(inPod, await probes.locate(inPod, targets));
   }

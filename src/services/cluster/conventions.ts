@@ -10,14 +10,16 @@ const CHART = 'app.kubernetes.io/name';
 const COMMON_LABELS = ['app', INSTANCE, CHART];
 
 export class Conventions {
+  /** The selector's terms that are the same for every IOC. */
   private readonly fixed: Requirement[];
+  /** The label that holds the IOC's name, and how to take the name from its value. */
   private readonly naming?: { key: string; pattern: RegExp };
 
   constructor(selectorTemplate: string) {
     const requirements = parseSelector(selectorTemplate);
     const templateOf = ({ values }: Requirement): string | undefined =>
       values.find((value) => value.includes(PLACEHOLDER));
-    const [naming] = requirements.filter(templateOf);
+    const naming = requirements.find(templateOf);
     this.fixed = requirements.filter((requirement) => !templateOf(requirement));
     if (!naming) return;
     const pattern = templateOf(naming)?.split(PLACEHOLDER).map(escapeRegExp).join('(.+)');
@@ -30,6 +32,7 @@ export class Conventions {
     return isMarkedBySite || byChart(labels) ? this.possibleIocOf(labels) : undefined;
   }
 
+  /** The same, but also by a selector such as `app={ioc_name}`, which fits other pods too. */
   possibleIocOf(labels: Labels): string | undefined {
     return this.selected(labels) ?? byChart(labels);
   }

@@ -113,8 +113,9 @@ export function conditionText({ type, status, reason, message }: Condition): str
 }
 
 export function podDetails(pod: Pod): PodDetails {
+  // Of a pod's conditions, only DisruptionTarget is bad when it is True.
   const isAmiss = ({ type, status }: Condition): boolean =>
-    (status === 'True') === (type === 'DisruptionTarget');
+    type === 'DisruptionTarget' ? status === 'True' : status !== 'True';
   return {
     name: pod.name,
     namespace: pod.namespace,

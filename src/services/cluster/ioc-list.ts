@@ -1,5 +1,6 @@
 import type { ReadOptions } from '../../core/call.js';
 import { messageOf } from '../../core/errors.js';
+import { countThatFit } from '../../core/json.js';
 import { counted, listed } from '../../core/text.js';
 import type { Pod } from '../../providers/kubernetes/types.js';
 import type { Devices } from '../devices/types.js';
@@ -35,11 +36,7 @@ export async function listIocs(
     // They only add the note on IOCs without a pod.
     iocs.allWorkloads([namespace], read).catch(() => undefined),
   ]);
-  let doubt: string | undefined;
-  const confirmed = await confirmedByDirectory(needs, pods.all, read).catch((error: unknown) => {
-    doubt = `IOCs that only the directory can tell from other pods are missing. ${messageOf(error)}`;
-    return [];
-  });
+  const { confirmed, doubt } = await confirmedByDirectory(needs, pods.all, read);
   const all = [...pods.items, ...confirmed].map((pod) => iocs.summaryOf(pod));
   all.sort((a, b) => Number(a.ready) - Number(b.ready) || (a.name < b.name ? -1 : 1));
   const podless = (workloads?.items ?? []).flatMap((workload) => {
@@ -47,42 +44,40 @@ export async function listIocs(
     if (pods.of({ name, namespace: workload.namespace })) return [];
     return workload.replicas === 0 ? `${name} (stopped)` : name;
   });
-  const end = endOfPage(all, offset);
+  const end = offset + countThatFit(all.slice(offset), PAGE_BYTES);
   const paging = {
     next_offset: end,
     truncated: `Showing ${offset + 1} to ${end} of ${all.length}. Call again with offset ${end}.`,
   };
+  const notes = [
+    doubt && `IOCs that only the directory can tell from other pods may be missing. ${doubt}`,
+    podless.length > 0 && `${counted(podless.length, 'further IOC')} without a pod: ${listed(podless, 30)}.`,
+  ].filter(Boolean);
+  const none = `No pod in namespace ${namespace ?? iocs.defaultNamespace} is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
+  if (notes.length === 0 && all.length === 0) notes.push(none);
   return {
     ioc_count: all.length,
     not_ready_count: all.filter(({ ready }) => !ready).length,
     ...(end < all.length && paging),
-    note: doubt ?? noteOn(all.length, podless, namespace ?? iocs.defaultNamespace),
+    note: notes.join(' ') || undefined,
     iocs: all.slice(offset, end),
   };
 }
 
-/** Of the pods that the site's selector only may mean, those that a directory knows as IOCs. */
+/** A selector such as `app={ioc_name}` fits other pods too, so those that it picks count only if a directory agrees. */
 async function confirmedByDirectory(
   { iocs, devices }: IocListNeeds,
   pods: readonly Pod[],
   read: ReadOptions,
-): Promise<Pod[]> {
+): Promise<{ confirmed: Pod[]; doubt?: string }> {
   const doubtful = pods.filter((pod) => iocs.possibleNameOf(pod) && !iocs.nameOf(pod));
-  if (doubtful.length === 0 || devices.directories.length === 0) return [];
-  const known = (await devices.all(read)).devices.flatMap(({ ioc }) => ioc?.name.toLowerCase() ?? []);
-  const names = new Set(known);
-  return doubtful.filter((pod) => names.has(iocs.possibleNameOf(pod)?.toLowerCase() ?? ''));
-}
-
-function endOfPage(all: readonly PodSummary[], offset: number): number {
-  let end = offset;
-  for (let bytes = 0; end < all.length && bytes < PAGE_BYTES; end++) bytes += JSON.stringify(all[end]).length;
-  return end;
-}
-
-function noteOn(podCount: number, podless: string[], namespace: string): string | undefined {
-  if (podless.length > 0)
-    return `${counted(podless.length, 'further IOC')} without a pod: ${listed(podless, 30)}.`;
-  if (podCount > 0) return undefined;
-  return `No pod in namespace ${namespace} is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
+  if (doubtful.length === 0 || devices.directories.length === 0) return { confirmed: [] };
+  try {
+    const known = await devices.all(read);
+    const names = new Set(known.devices.flatMap(({ ioc }) => ioc?.name.toLowerCase() ?? []));
+    const confirmed = doubtful.filter((pod) => names.has(iocs.possibleNameOf(pod)?.toLowerCase() ?? ''));
+    return { confirmed, doubt: known.gaps[0]?.message };
+  } catch (error) {
+    return { confirmed: [], doubt: messageOf(error) };
+  }
 }

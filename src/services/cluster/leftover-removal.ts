@@ -43,8 +43,9 @@ export class LeftoverRemoval {
       const fix = otherKind ? `Give kind "${otherKind}".` : 'find_leftover_iocs gives them.';
       throw refusal(`No IOC in namespace ${namespace} has that name and kind. ${fix}`);
     }
-    if (!leftover)
+    if (!leftover) {
       throw refusal('It is not a leftover: Argo CD, another controller or the beamline inventory has it.');
+    }
     if (!leftover.removable) throw refusal(leftover.reason);
 
     const { replicas, uid } = workload;
@@ -65,8 +66,9 @@ export class LeftoverRemoval {
         const isDone = await (isDeletion
           ? kubernetes.deleteWorkload(workload, permit)
           : kubernetes.scale(workload, 0, permit));
-        if (!isDone)
+        if (!isDone) {
           throw refusal('It has just been changed or replaced. Look again with find_leftover_iocs.');
+        }
         const { verified, note } = await verify(kubernetes, workload, isDeletion);
         return {
           workload: label,

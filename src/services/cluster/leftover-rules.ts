@@ -21,13 +21,15 @@ export interface Judgement {
 /** For a workload whose application was not found. Undefined when it is no leftover. */
 export function judge({ trackedBy, application, inventory }: LeftoverFacts): Judgement | undefined {
   if (inventory === 'listed' && !(trackedBy && application === 'absent')) return undefined;
-  if (typeof application === 'object')
+  if (typeof application === 'object') {
     return suspected(`Argo CD could not be checked. ${application.unreadable}`);
+  }
   const lack = trackedBy
     ? `Its Argo CD application ${trackedBy} is gone`
     : 'No Argo CD application manages it';
-  if (typeof inventory === 'object')
+  if (typeof inventory === 'object') {
     return suspected(`${lack}, but the inventory could not be checked. ${inventory.unreadable}`);
+  }
   if (inventory === 'listed') {
     const reason = `${lack}, but the beamline inventory still wants this IOC. Restore the application, or take the IOC out of the inventory.`;
     return { state: 'orphan', reason, removable: false };

@@ -9,10 +9,8 @@ import type { Devices, Ioc } from '../devices/types.js';
 import { ApplicationListing, trackedBy } from './application-listing.js';
 import { Claims, type Conflict, deployedClaims, IOC_CONFIGS } from './claims.js';
 import { type Judgement, judge, type LeftoverFacts } from './leftover-rules.js';
-import { type ClusterFinding, Parts, worstFirst } from './reports.js';
+import { type ClusterFinding, Parts, withDeadline, worstFirst } from './reports.js';
 import type { Iocs } from './types.js';
-
-const ALL_ROUNDS_MS = 10_000;
 
 export interface Leftover extends Judgement {
   kind: string;
@@ -51,6 +49,7 @@ interface Review {
 
 /** What all the workloads of a namespace are checked against. */
 interface Survey {
+  /** `isWhole`: none can be hidden from the listing. */
   applications?: { listing: ApplicationListing; isWhole: boolean };
   inventory?: readonly Ioc[];
   sources: Record<string, string>;
@@ -60,13 +59,11 @@ export class Leftovers {
   constructor(private readonly needs: LeftoverNeeds) {}
 
   async find(namespace: string, read: ReadOptions): Promise<LeftoverReport> {
-    const endsAt = performance.now() + ALL_ROUNDS_MS;
-    const { workloads, leftovers, sources } = await this.review(namespace, { ...read, endsAt });
-    const managed = workloads.length - leftovers.length;
+    const { workloads, leftovers, sources } = await this.review(namespace, withDeadline(read));
     const none = `Namespace ${namespace} has no workload that is labelled as an IOC. Check the namespace and K8S_IOC_LABEL_SELECTOR_TEMPLATE.`;
     const findings: ClusterFinding[] =
       workloads.length > 0 ? findingsOf(leftovers) : [{ severity: 'info', message: none }];
-    return { namespace, findings, leftovers, managed_iocs: managed, sources };
+    return { namespace, findings, leftovers, managed_iocs: workloads.length - leftovers.length, sources };
   }
 
   /** The IOC workloads of a namespace, and those of them that are leftovers, the most harmful first. */
@@ -78,8 +75,9 @@ export class Leftovers {
       parts.read('argocd', this.applications(namespace, read)),
       parts.read('beamline_config', this.inventory(namespace, read)),
     ]);
-    if (!inventory && parts.sources.beamline_config === 'ok')
+    if (!inventory && parts.wasRead('beamline_config')) {
       parts.skip('beamline_config', 'no inventory covers this namespace');
+    }
     const survey = { applications, inventory, sources: parts.sources };
     const workloads = all.filter((workload) => this.needs.iocs.nameOf(workload));
     const examined = await Promise.all(workloads.map((workload) => this.examine(workload, survey, read)));
@@ -89,10 +87,8 @@ export class Leftovers {
       found.length > 0
         ? await parts.read('deployed_config', kubernetes.configMaps(namespace, IOC_CONFIGS, read))
         : [];
-    const running = workloads
-      .filter(({ replicas }) => replicas > 0)
-      .map((workload) => this.instanceOf(workload).toLowerCase());
-    const claims = new Claims(await deployedClaims(configs ?? []), new Set(running), inventory ?? []);
+    const running = workloads.filter(({ replicas }) => replicas > 0).map((one) => this.instanceOf(one));
+    const claims = new Claims(await deployedClaims(configs ?? []), running, inventory ?? []);
     const leftovers = found.map((leftover) => ({
       ...leftover,
       devices: claims.devicesOf(leftover.instance),
@@ -124,13 +120,14 @@ export class Leftovers {
 
   private async inventory(namespace: string, read: ReadOptions): Promise<readonly Ioc[] | undefined> {
     const inventory = await this.needs.devices.iocs(read);
-    if (inventory && !inventory.complete)
+    if (inventory && !inventory.complete) {
       throw new ArgusError(
         'beamline_inventory_error',
         'Part of it could not be read; list_beamline_devices says which.',
       );
-    const here = inventory?.iocs.filter((ioc) => (ioc.namespace ?? namespace) === namespace);
-    return here?.length ? inventory?.iocs : undefined;
+    }
+    const coversNamespace = inventory?.iocs.some((ioc) => (ioc.namespace ?? namespace) === namespace);
+    return coversNamespace ? inventory?.iocs : undefined;
   }
 
   private async examine(
@@ -200,8 +197,9 @@ function findingsOf(leftovers: readonly Leftover[]): ClusterFinding[] {
 }
 
 function findingOf({ kind, name, replicas, reason, conflicts }: Leftover): ClusterFinding {
-  if (replicas === 0)
+  if (replicas === 0) {
     return { severity: 'info', message: `${kind} ${name} is a leftover, scaled to zero. ${reason}` };
+  }
   const shared = conflicts.map(({ ioc, device }) => `${device} with ${ioc}`);
   const clash = shared.length > 0 ? ` It competes for ${listed(shared, 5)}.` : '';
   return {

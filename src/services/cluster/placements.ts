@@ -4,6 +4,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { BackendError, configured } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
+import { isOutOfReach } from '../../providers/kubernetes/api.js';
 import { KUBERNETES, type Kubernetes, type Pod, type Workload } from '../../providers/kubernetes/types.js';
 import type { Conventions } from './conventions.js';
 import { isCurrent, ObjectListing } from './listings.js';
@@ -110,7 +111,7 @@ export class Placements {
     return this.everywhere.get('all', read, async (signal) => {
       const workloads = await kubernetes.workloads(undefined, { signal }).catch((error: unknown) => {
         // A role that covers one namespace cannot look further, which leaves the default one.
-        if (error instanceof BackendError && error.failure === 'error') return [];
+        if (isOutOfReach(error)) return [];
         throw error;
       });
       return this.indexed(workloads.filter(({ labels }) => this.conventions.iocOf(labels)));

@@ -33,8 +33,9 @@ export const probeNetworksSchema = z
  */
 export function refusalOf(ip: string, isHardware: boolean, networks: readonly string[]): string | undefined {
   if (!isIP(ip) || ip.includes('%')) return `${ip} is not a plain address`;
-  if (isWithin(ip, NEVER_PROBED))
+  if (isWithin(ip, NEVER_PROBED)) {
     return `${ip} is a link-local, multicast or unspecified address, which is never probed`;
+  }
   if (isHardware || isWithin(ip, networks)) return undefined;
   return `${ip} is neither in the inventory nor in a network that the site file allows (probe_networks)`;
 }

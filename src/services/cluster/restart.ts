@@ -1,6 +1,6 @@
 // Plans an IOC's restart: only an IOC's pod, and only one that a controller will make again.
 import type { Call, ReadOptions } from '../../core/call.js';
-import { type ArgusError, BackendError, configured, invalid } from '../../core/errors.js';
+import { type ArgusError, configured, invalid } from '../../core/errors.js';
 import { counted, listed } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
 import type { Epics } from '../../providers/epics/types.js';
@@ -16,6 +16,7 @@ import {
 import type { DeviceList, Devices } from '../devices/types.js';
 import type { WritePlan } from '../writes/plan.js';
 import { type Comeback, ComebackWatch } from './comeback.js';
+import { notFound } from './reports.js';
 import type { Iocs } from './types.js';
 
 /** Counted from the start of planning, so that the answer comes within a client's usual 60 s. */
@@ -60,11 +61,11 @@ export class Restarts {
       // A job that is driving these PVs must not lose its IOC.
       targets: dropping.devices.flatMap(({ pairs }) => pairs.map(({ setpoint }) => setpoint)),
       apply: async (permit) => {
-        const watch = new ComebackWatch(kubernetes, this.needs, { pod, devices: dropping.devices }, call);
+        const watch = new ComebackWatch(kubernetes, this.needs, { pod, ...dropping }, call);
         await watch.recordBefore();
         if (!(await kubernetes.deletePod(pod, permit))) {
           const message = `Pod ${pod.name} has just gone or been replaced, so nothing was deleted. Look again with list_iocs.`;
-          throw new BackendError(KUBERNETES, 'resource_not_found', message);
+          throw notFound(message);
         }
         return {
           restarted: true,
@@ -83,11 +84,7 @@ export class Restarts {
     // A write never takes a guessed name.
     if (pod?.name !== name.name) {
       const fix = pod ? `That IOC's pod is ${pod.name}.` : 'list_iocs gives the names.';
-      throw new BackendError(
-        KUBERNETES,
-        'resource_not_found',
-        `There is no pod ${name.name} in namespace ${name.namespace}. ${fix}`,
-      );
+      throw notFound(`There is no pod ${name.name} in namespace ${name.namespace}. ${fix}`);
     }
     const ioc = iocs.nameOf(pod) ?? (await this.nameInDirectory(pod, read));
     if (!ioc) {
@@ -104,7 +101,7 @@ export class Restarts {
     return { pod, ioc };
   }
 
-  /** For a pod that the site's selector only may mean. */
+  /** A selector such as `app={ioc_name}` fits other pods too, so a directory must know the IOC. */
   private async nameInDirectory(pod: Pod, read: ReadOptions): Promise<string | undefined> {
     const name = this.needs.iocs.possibleNameOf(pod);
     if (!name) return undefined;
@@ -150,7 +147,8 @@ async function assertRecreated(kubernetes: Kubernetes, pod: Pod, read: ReadOptio
     if (error instanceof ForbiddenError) return;
     throw error;
   }
-  if (!controller || controller.deletedAt !== undefined)
+  if (!controller || controller.deletedAt !== undefined) {
     throw refusal(`its ${kind} ${owner.name} has been deleted`);
+  }
   if (controller.replicas === 0) throw refusal(`its ${kind} ${owner.name} is scaled to zero`);
 }

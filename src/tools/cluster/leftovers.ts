@@ -28,11 +28,6 @@ export const removeLeftoverIoc = writeTool({
   },
   confirm: 'always',
   listed: ({ iocs }) => iocs.hasKubernetes,
-  plan({ action, ...args }, { leftoverRemoval, iocs }, call) {
-    return leftoverRemoval.plan(
-      { ...args, namespace: args.namespace ?? iocs.defaultNamespace },
-      action,
-      call,
-    );
-  },
+  plan: ({ action, namespace, ...workload }, { leftoverRemoval, iocs }, call) =>
+    leftoverRemoval.plan({ ...workload, namespace: namespace ?? iocs.defaultNamespace }, action, call),
 });
