@@ -23,9 +23,64 @@ const SECRETS = {
     'header Bearer «abc.def-123456» sent',
     'Cookie: «session=abc; other=1»',
     'using «ghp_0123456789abcdefABCDEF» and «glpat-0123456789abcdef»',
+    'dbLoadRecords("cam.db", "P=CAM1:,USER=admin,PASS=«letmein»,PORT=cam")',
+    'drvSnmpConfigure crate1 SNMP_COMMUNITY=«letmein»',
+    `+ : \${DB_PASSWORD:-«letmein»} \${DB_HOST:-db1}`,
+    'CAM1:PASSWORD.VAL «letmein»',
+    'record(stringout, "$(P):PASSWORD") {\n  field(DESC, "Login")\n  field(VAL, "«letmein»")\n}',
+    '#define CAMERA_PASSWORD "«letmein»"',
+    "CREATE USER ioc IDENTIFIED BY '«letmein»';",
+    "ALTER ROLE ioc WITH PASSWORD '«letmein»';",
     'jwt «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJvcCJ9.c2ln» expired',
   ],
+  'web address': [
+    'https://deploy:«ab/cd+ef=»@git.example.org/iocs/mag.git',
+    'postgres://ioc:«/a/b/»@db:5432/pvs',
+    'redis://:«a/b»@redis',
+    'rtsp://admin:«p@ss/w0rd»@192.0.2.7/stream',
+    'https://deploy:«a/b»@git.example.org/mag.git@v1.2',
+    'https://deploy:«123456/a»@git.example.org and amqp://ioc:«123#a»@mq',
+    'https://op@example.org:«letmein»@git.example.org/mag.git',
+    'http://ps1:8080/a,http://op:«a/b»@ps2.example.org',
+    'camera at admin:«letmein»@192.0.2.7',
+    'dsn: ioc:«letmein»@tcp(db:3306)/pvs',
+    'https://hooks.slack.com/services/«T000/B000/abcdef»',
+  ],
+  table: [
+    '| Host | User | Password | Notes |\n|---|---|:-:|---|\n| ps1 | admin | «letmein» | rack 3 |\n| ps2 | root | «a\\|b c» | |\n\n| ps3 | up | 3 |',
+    '| Password | Host |\r\n| --- | --- |\r\n| «letmein» | ps1 |\r\n|  | ps2 |',
+    'Host | **Default password**\n--- | ---\nps1 | «`letmein`»',
+    '| Host | User / password (web) |\n|---|---|\n| ps1 | «admin / letmein» |',
+    '| Host | User | Pass |\n|---|---|---|\n| ps1 | admin | «1234» |',
+    '| Service | API key | Token |\n|---|---|---|\n| olog | «abc» | «9f8e7d6c» |',
+    '| password | «letmein» |',
+    '| User | admin |\n|---|---|\n| **Admin password:** | «letmein» |\n| Port | 23 |',
+    '| Password | «letmein» |\n|---|---|',
+    '| Password | «hunter22» |\n|---|---|\n| Port | 23 |',
+    '| ps1 | password | «hunter22» |\n| ps2 | - | 23 |',
+    'Address     192.0.2.7\nPassword    «letmein»',
+    '| user | admin | password | «letmein» |',
+    '| Name | Description | Default |\n|---|---|---|\n| `db.rootPassword` | For the database | «letmein» |\n| `db.port` | Its port | 5432 |',
+    '@@ -1,3 +1,3 @@\n | Host | Password |\n |---|---|\n-| ps1 | «old» |\n+| ps1 | «new» |',
+    '> | Host | Password |\n> |---|---|\n> | ps1 | «letmein» |',
+    '+------+----------+\n| Host | Password |\n+======+==========+\n| ps1  | «letmein»  |\n+------+----------+\n| ps2  | «abc»      |',
+    '====  ========\nHost  Password\n====  ========\nps1   «letmein»\n====  ========',
+    'Host\tUser\tPassword\nps1\t\t«letmein»',
+    'host,user,password,port\nps1,"admin, local",«"a,b"»,23',
+    'host;password\nps1;«letmein»',
+    'Cameras, hall 2\nhost,user,password\ncam1,admin,«letmein»',
+    'pattern\n{ P, USER, PASSWORD }\n{ "CAM1", "admin", «"letmein"» }',
+    '<table><tr><th>Host</th><th>Password</th></tr>\n<tr>\n<td>ps1</td>\n<td>«letmein»</td></tr></table>',
+  ],
   'values file': [
+    'licenseKey: «abc»\nsigning_key: «abc»\nwpa-psk: «abc»\ntls.key: «abc»\nDB_PSW=«abc»\npasscode: «1234»',
+    '- key: DB_PASSWORD\n  value: «abc»',
+    '- name: DB_PASSWORD\n  key: db\n  value: «abc»',
+    '<property name="db.password" value="«letmein»"/>',
+    '<entry key="password">«letmein»</entry>',
+    'requirepass «letmein»\nport 6379',
+    'password: {{ .Values.password | default "«letmein»" }}',
+    'users: admin:«$apr1$abcdefgh$0123456789abcdefABCDEF»',
     'token: "«abc def»"\nbeamline: btf',
     'token: «letmein»\nbeamline: btf',
     '2026-01-02 03:00:01 error: token: «hunter2»',
@@ -53,7 +108,7 @@ const SECRETS = {
     'credentials:\n  username: op\n  password: «letmein»',
     'kind: Secret\ndata:\n  anything: «YWJj»\ntype: Opaque\n---\nkind: ConfigMap\ndata:\n  host: db1',
     'stringData:\n  dsn: «abc»',
-    '-----BEGIN RSA PRIVATE KEY-----«\nProc-Type: 4,ENCRYPTED\nMIIEow\n»-----END RSA PRIVATE KEY-----',
+    '-----BEGIN RSA PRIVATE KEY-----\n«Proc-Type: 4,ENCRYPTED»\n«MIIEow»\n-----END RSA PRIVATE KEY-----',
     '[db]\npassword = «two words»\nhost = db1',
     '<password>«letmein»</password>',
   ],
@@ -88,12 +143,33 @@ const SECRETS = {
     'curl -s -u admin:«letmein» http://ps1/status',
     'sshpass -p «letmein» ssh ioc@host',
     'mysql -u root -p«letmein» pvs',
+    'ipmitool -H bmc1 -U admin -P «letmein» power status',
+    'redis-cli -h db1 -a «letmein» ping',
+    'docker login -u ci -p «letmein» registry.example.org',
+    'snmpget -v 2c -c «letmein» crate1 sysDescr.0',
+    'echo «letmein» | sudo -S reboot',
     'machine ps1 login admin password «letmein99»',
   ],
   manual: [
     'The factory password is «Adm1n2024» on all units.',
     'Password: «letmein»',
+    'Password (admin): «letmein»',
+    'Password for the camera: «letmein»',
+    'API key: «letmein»',
+    'Passwort: «letmein»',
+    '*Password*: «letmein» and `password`: «letmein» and __Password:__ «letmein»',
+    'Password:\n\n    «Adm1n2024»\n\nThen press Enter.',
+    'The password is "«let me in»", and the old password was `«letmein»`.',
     '**Password:** «letmein» and **password**: «letmein»',
+  ],
+  'logbook entry': [
+    'Changed the camera password to «Adm1n2024» at 03:12.',
+    'The password of the QF12 supply was reset to «Adm1n2024» today.',
+    'New password -> «Adm1n2024»',
+    'The password is now «Adm1n2024»',
+    'La password è «Adm1n2024»',
+    'user admin, pw: «Adm1n2024»',
+    'Login: admin / «Adm1n2024»',
   ],
 };
 
@@ -125,6 +201,27 @@ const ORDINARY = [
   'ioc --ask-password --port 23',
   'https://git.example.org:8443/a/b.git git@git.example.org:a/b.git',
   `sha256:${'0123456789abcdef'.repeat(4)}\n${'0123456789abcdef'.repeat(4)}`,
+  'http://archiver:17665/users/op@example.org https://npm.example.org:4873/@site/pkg',
+  'http://[::1]:8080/a@b http://ps1:8080?mail=op@example.org http://ps1:$(PORT)/a@b',
+  'pva://SR:QF12:I@10Hz SR:QF12:I@10Hz file://C:/Users/op@site/a.txt',
+  'docker://ubuntu:24.04@sha256:0123 git+ssh://git@git.example.org:iocs/mag.git@v1',
+  '| Test | Pass | Fail |\n|---|---|---|\n| QF12 | 12 | 0 |\n| QF13 | SR:QF13 | yes |',
+  '| Token | Meaning |\n|---|---|\n| %f | A number |',
+  '| PV | Value |\n|---|---|\n| LI:PASSWORD | 1 |\n| LOW_PASS | 100kHz |\n| PW | 10us |',
+  '| Host | Password changed | Password file |\n|---|---|---|\n| ps1 | 2026-01-31 | a.txt |',
+  '| Host | Password |\n|---|---|\n| ps1 | none |\n| ps2 | - |',
+  '03:12:00 | ERROR | Wrong password\n03:12:01 | INFO | connected',
+  'ERROR | Invalid password | retrying\nINFO | connected | ps1',
+  'cat a.log | grep password | wc -l',
+  'Check the user, password, and host.\nThen reset QF12, QF13, and QF14.',
+  'Password:\nconnected',
+  'Renew the password, then restart the IOC; keep the secret; tell nobody.',
+  'The password was changed on 2026-01-31, and the password for QF12 is in the safe.',
+  'Send the password to operator2@example.org, or see the password section of SR:QF12:I.',
+  'The password for the crate is on https://wiki.example.org/page12.',
+  'laser pw: 100ns, pw = 12.5us',
+  'Login: 2026-01-31/03:12 from /dev/pts/12',
+  'docker run -p 5064:5064 ioc',
   'TimeoutError SR:QF12:CURRENT_RB lockRequest: No reply within 1000 ms',
 ];
 
@@ -145,6 +242,8 @@ test('no password survives, whatever its characters', () => {
   fc.assert(
     fc.property(passwords, (password) => {
       const forms = [`  password: ${password}`, `DB_PASSWORD=${password}`, JSON.stringify({ password })];
+      forms.push(`https://op:${password.replace(/@|:\/\//g, '')}@git.example.org/a`);
+      forms.push(`| Host | Password |\n|---|---|\n| ps1 | ${password.replace(/[\\|]/g, '\\$&')} |`);
       for (const form of forms) expect(redactText(form)).not.toMatch(/Zq|Xw/);
     }),
   );
@@ -173,12 +272,33 @@ test.each([
   '<token>',
   '-----BEGIN PRIVATE KEY-----',
   '---\n',
+  '://a:b@',
+  'admin:',
+  '| password ',
+  '| password | x |\n',
+  'password,',
+  'password,"',
+  'password  ',
+  '<tr><td>password',
+  'password for ',
+  'echo ',
+  `| pass${':'.repeat(4000)}x | a |\n`,
 ])('the work on a long run of %j grows only with its length', (piece) => {
   const text = piece.repeat(300_000 / piece.length);
   const before = process.cpuUsage();
   redactText(text);
   // Quadratic work on this much text would take minutes.
   expect(process.cpuUsage(before).user / 1e6).toBeLessThan(3);
+});
+
+test('every line stays a line, so that logs and edits can be matched with their originals', () => {
+  const pieces = fc.constantFrom(...Object.values(SECRETS).flat(), ...ORDINARY, '\n', '\\\n');
+  fc.assert(
+    fc.property(fc.array(pieces), (parts) => {
+      const text = parts.join('').replace(/[«»]/g, '');
+      expect(redactText(text).split('\n')).toHaveLength(text.split('\n').length);
+    }),
+  );
 });
 
 test('configured secrets are hidden wherever they stand, and the JSON stays valid', () => {

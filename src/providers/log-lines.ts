@@ -1,7 +1,6 @@
 // A container's log, made fit to show, whether it comes from Kubernetes or from Loki.
 import { stripVTControlCharacters } from 'node:util';
-import { groupBy } from '../core/collections.js';
-import { REDACTED, redactText } from '../core/redaction.js';
+import { redactText } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
 
 const MAX_LINE_LENGTH = 2000;
@@ -33,23 +32,12 @@ export function withoutTerminalCodes(text: string): string {
  * @param lines of one container, oldest first
  */
 export function cleanLog<Line extends LogLine>(lines: readonly Line[]): Line[] {
-  const rows = lines.flatMap((line) =>
-    withoutTerminalCodes(line.text)
-      .replace(/\n$/, '')
-      .split('\n')
-      .map((text) => ({ line, text })),
-  );
-  // A secret of several lines becomes one, so each redacted row is traced back by how it starts.
-  let next = 0;
-  const redacted = redactText(rows.map(({ text }) => text).join('\n'))
-    .split('\n')
-    .map((text) => {
-      const [start = ''] = text.split(REDACTED, 1);
-      while (next < rows.length - 1 && !rows[next]?.text.startsWith(start)) next++;
-      return { line: rows[next++]?.line, text };
-    });
-  return [...groupBy(redacted, ({ line }) => line)].flatMap(([line, parts]) => {
-    const text = shorten(parts.map((part) => part.text).join('\n'), MAX_LINE_LENGTH);
-    return line ? { ...line, text } : [];
+  const rowsByLine = lines.map(({ text }) => withoutTerminalCodes(text).replace(/\n$/, '').split('\n'));
+  const redactedRows = redactText(rowsByLine.flat().join('\n')).split('\n');
+  let end = 0;
+  return lines.map((line, index) => {
+    const start = end;
+    end += rowsByLine[index]?.length ?? 0;
+    return { ...line, text: shorten(redactedRows.slice(start, end).join('\n'), MAX_LINE_LENGTH) };
   });
 }

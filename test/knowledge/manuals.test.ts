@@ -74,6 +74,26 @@ test('the excerpt is the part that matches, without its secrets', async () => {
   expect((await search('hunter22')).results).toEqual([]);
 });
 
+test.each([
+  ['a.md', '| Host | Password | Rack |\n|---|---|---|\n| ps1 | `let\\|mein` | R3 |\n| ps2 | letmein | R4 |'],
+  ['b.md', '| Password | Host |\n|---|---|\n| letmein | ps1 in R3 |'],
+  [
+    'c.html',
+    '<table>\n<tr>\n<td><p>Host</p>\n<td><p>Password</p>\n<td>Rack\n<tr>\n<td>ps1<br>old\n<td><p>letmein</p><td>R3</table>',
+  ],
+  ['d.html', '<h2>ps1 in R3</h2><p>ps1 in R3</p><dl><dt>Password</dt>\n<dd>letmein</dd></dl>'],
+  [
+    'e.rst',
+    '====  ========  ====\nHost  Password  Rack\n====  ========  ====\nps1   letmein   R3\n====  ========  ====',
+  ],
+])('a password in a table of %s is hidden, and the other cells stay', async (file, text) => {
+  const { search } = await library({ [file]: text });
+  const [{ excerpt }] = (await search('ps1')).results;
+  expect(excerpt).toContain('R3');
+  expect(excerpt).toContain('[redacted]');
+  expect(excerpt).not.toContain('mein');
+});
+
 test('changed, added and removed files are noticed by the next search', async () => {
   const { sources, folder } = await library({ 'a.md': 'alpha', 'b.md': 'beta' });
   expect(await sources('alpha')).toEqual(['a.md']);

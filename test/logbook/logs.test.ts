@@ -103,6 +103,7 @@ describe('get_logs', () => {
       log: { level: 'warn' },
       kubernetes: { pod: { name: 'mag-0' } },
       env: { DB_PASSWORD: 'swordfish' },
+      variables: [{ name: 'API_TOKEN', value: 'swordfish' }],
     },
   ];
   const start = () =>

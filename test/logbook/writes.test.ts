@@ -174,6 +174,28 @@ describe('update_logbook_entry', () => {
     expect(JSON.stringify(result)).not.toContain('hunter2');
   });
 
+  test('secrets that only their surroundings give away survive an edit', async () => {
+    const { argus, olog } = await start();
+    const table = '| Host | Password |\n|---|---|\n| ps1 | letmein |\n| ps2 | opensesame |';
+    const alike = 'ps1\npassword: letmein\nps2\npassword: opensesame';
+    const edits = [
+      [table, (shown) => shown.replace('Host', 'Supply')],
+      [alike, (shown) => `Fixed.\n${shown}\nMore`],
+    ] as const;
+    for (const [source, edit] of edits) {
+      olog.entries[0].source = source;
+      const shown = await argus.call('get_logbook_entry', { entry_id: '7' });
+      expect(shown.text).not.toMatch(/letmein|opensesame/);
+      await argus.call('update_logbook_entry', { entry_id: '7', text: edit(shown.text) });
+      expect(olog.entries[0].source).toBe(edit(source));
+    }
+    olog.entries[0].source = table;
+    const { text: shown } = await argus.call('get_logbook_entry', { entry_id: '7' });
+    const revealing = { entry_id: '7', text: shown.replace('Password', 'Note') };
+    expect((await argus.call('update_logbook_entry', revealing)).code).toBe('validation_error');
+    expect(olog.entries[0].source).toBe(table);
+  });
+
   test('stores neither the redaction marker nor an excerpt over real text', async () => {
     const { argus, olog } = await start();
     olog.add({ id: 8, title: 'Long', text: 'A long report. '.repeat(1000) });

@@ -39,7 +39,7 @@ function secretsInDocument(document: string, lines: RegExp): Span[] {
   const isSecretObject = /\bkind: ["']?Secret\b/.test(document);
   const spans: Span[] = [];
   let block: Block | undefined;
-  /** The last `name:` field, to which a `value:` beside it belongs. */
+  /** The last `name:` or `key:` field, to which a `value:` beside it belongs. */
   let variable = { indent: 0, name: '' };
   for (const { 0: line, index } of document.matchAll(lines)) {
     const [margin = '', time = ''] = MARGIN.exec(line) ?? [];
@@ -54,7 +54,8 @@ function secretsInDocument(document: string, lines: RegExp): Span[] {
       if (value) spans.push({ start, end: start + value.length });
       continue;
     }
-    if (key === 'name') variable = { indent, name: /[\w.-]+/.exec(value)?.[0] ?? '' };
+    const name = /[\w.-]+/.exec(value)?.[0] ?? '';
+    if (key === 'name' || (key === 'key' && mayBeSecret(name))) variable = { indent, name };
     const opensItem = margin.includes(' - ', time.length);
     const isVariable = key === 'value' && indent === variable.indent && !opensItem;
     if (isVariable) spans.push(...secretOfVariable(variable.name, document, start));

@@ -7,17 +7,17 @@ const CONTEXT_LENGTH = 160;
 /** A quote, which is escaped where JSON stands inside JSON. */
 const QUOTE = `\\\\?["']?`;
 const GAP = '[ \\t]{0,40}';
-/** Markdown may end its bold type on either side of the colon. */
-const BOLD_COLON = '\\*\\*:|:\\*\\*(?= )';
+/** Markdown may end its emphasis on either side of the colon. */
+const MARKED_COLON = '[*_`]{1,2}:|:[*_]{1,2}(?= )';
 
 /** A name's ending, and what may join it to a value: `: `, `=`, a flag's space or a call's comma. */
 const NAMED = new RegExp(
-  `(${ANY_ENDING})(${QUOTE}(?:${GAP}(?:${BOLD_COLON}|:=|=>|[:=,])|[ \\t])${GAP})`,
+  `(${ANY_ENDING})(${QUOTE}(?:${GAP}(?:${MARKED_COLON}|:=|=>|[:=,])|[ \\t])${GAP})`,
   'gi',
 );
-/** Kubernetes gives a variable's name and its value in two fields. Here both are on one line. */
+/** Kubernetes and XML give a variable's name and its value in two fields. Here both are on one line. */
 const VARIABLE = new RegExp(
-  `\\bname${QUOTE}: ?${QUOTE}([\\w.-]{1,120})${QUOTE},?(?: |\\\\n){0,200}${QUOTE}value${QUOTE}: ?`,
+  `\\b(?:name|key)${QUOTE}[:=] ?${QUOTE}([\\w.-]{1,120})${QUOTE},?(?: |\\\\n){0,200}${QUOTE}value${QUOTE}[:=] ?`,
   'g',
 );
 
@@ -26,6 +26,7 @@ const QUOTED = [
   /(\\")((?:[^\\\n]|\\[^"]){0,20000})/y,
   /(")((?:[^"\\\n]|\\.){0,20000})/y,
   /(')((?:[^'\n]|''){0,20000})/y,
+  /(`)([^`\n]{1,500})(?=`)/y,
 ];
 const REST_OF_LINE = /[^\r\n]+/y;
 const UP_TO_SPACE = /\S+/y;
@@ -36,12 +37,12 @@ const NOT_VALUES = [
   // A switch, or a reference to a variable.
   /^\\?["']?(?:true|false|null|none|yes|no|~|\$\{\w+\}|\$\(\w+\))(?:\\?["',}]|\s*$)/i,
   /^\\?["']?(?:\{\{|\[redacted\])/,
-  // The start of a nested structure or a block, a comment, or nothing.
-  /^(?:[{[]\s*(?:["{}\]]|$)|[|>][+\d-]{0,2}\s*$|# |$)/,
+  // The start of a nested structure or a block, a comment, the next cell of a table, or nothing.
+  /^(?:[{[]\s*(?:["{}\]]|$)|[|>][+\d-]{0,2}\s*$|[#|] |$)/,
 ];
 const NUMBER_OR_PATH = /^["']?(?:-?\d{1,5}(?:\.\d+)?(?![^\s"',;)}])|\/[a-z]+(?:[/\s]|$))/;
 const EVERYDAY_WORD = /^(?:tokens?|pass|auth|secrets|credentials|passwords)$/i;
-const LOOKS_RANDOM = /^(?=\S*[a-z])(?=\S*\d)[^\s:]{6}|^[\w-]{16}/i;
+export const LOOKS_RANDOM = /^(?=\S*[a-z])(?=\S*\d)[^\s:]{6}|^[\w-]{16}/i;
 /** Before the name there is only a log's time or colour, indentation, a diff's mark, `#` or `export`. */
 const OPENS_LINE = /(?:^|[\r\n])(?:[\d:.TZ+-]{19,40} )?(?:\S\[[\d;]{1,12}m)?[ \t#+-]*(?:export )?["']?$/;
 const SETTING_COMMAND = /\b(?:epicsEnvSet|setenv|dbpf|caput|ENV)[ (]\s?["']?(?:[\w$():-]{0,80}:)?$/;
@@ -113,11 +114,14 @@ function reachOf({ before, name, joint }: Mention): RegExp {
 
 /** The inside of the quotes that open at `start`, else as much as `unquoted` matches there. */
 function valueAt(text: string, start: number, unquoted: RegExp): Span[] {
-  const line = lineFrom(text, start);
-  if (NOT_VALUES.some((pattern) => pattern.test(line))) return [];
+  if (isNoValue(lineFrom(text, start))) return [];
   const [, quote = '', inside] = QUOTED.map((pattern) => matchAt(pattern, text, start)).find(Boolean) ?? [];
   const value = inside ?? matchAt(unquoted, text, start)?.[0];
   return value ? [{ start: start + quote.length, end: start + quote.length + value.length }] : [];
+}
+
+export function isNoValue(text: string): boolean {
+  return NOT_VALUES.some((pattern) => pattern.test(text));
 }
 
 function matchAt(sticky: RegExp, text: string, position: number): RegExpExecArray | null {

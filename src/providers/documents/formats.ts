@@ -19,7 +19,11 @@ export interface Format {
 
 const HIDDEN_TAGS = new Set(['script', 'style', 'title', 'nav', 'template']);
 const INLINE_TAGS = new Set('a abbr b code em font i kbd mark s small span strong sub sup tt u'.split(' '));
-const CELL_TAGS = new Set(['td', 'th']);
+/** A list of definitions is read as a table of two columns. */
+const TABLE_TAGS = new Set(['table', 'dl']);
+const CELL_TAGS = new Set(['td', 'th', 'dt', 'dd']);
+const ROW_ENDS = new Set(['tr', 'dd']);
+const HEADING_TAG = /^h[1-6]$/;
 const FRONT_MATTER = /^---\r?\n([\s\S]*?)\r?\n---\r?\n/;
 const RST_ADORNMENT = /^(?:={3,}|-{3,}|~{3,}|\^{3,}|"{3,}|'{3,}|\*{3,}|\+{3,}|#{3,}|`{3,}|_{3,})$/;
 
@@ -57,25 +61,36 @@ class Outline {
 function htmlSections(html: string): Section[] {
   const outline = new Outline();
   let title: string | undefined;
-  let hiddenDepth = 0;
+  const depths = { hidden: 0, table: 0, pre: 0 };
+  const count = (tag: string, step: number): void => {
+    if (HIDDEN_TAGS.has(tag)) depths.hidden += step;
+    else if (TABLE_TAGS.has(tag)) depths.table += step;
+    else if (tag === 'pre') depths.pre += step;
+  };
   const add = (text: string): void => {
-    if (hiddenDepth > 0) return;
+    if (depths.hidden > 0) return;
     if (title === undefined) outline.add(text);
     else title += text;
   };
+  // A table's row stays one line, or redaction could not tell which heading a cell stands under.
+  const addFlowing = (text: string): void =>
+    add(depths.table > 0 && depths.pre === 0 ? text.replace(/\s+/g, ' ').replaceAll('|', '\\|') : text);
   new Parser({
-    ontext: add,
+    ontext: addFlowing,
     onopentag(tag): void {
-      if (HIDDEN_TAGS.has(tag)) hiddenDepth++;
-      else if (/^h[1-6]$/.test(tag) && hiddenDepth === 0) title = '';
-      else if (!INLINE_TAGS.has(tag) && !CELL_TAGS.has(tag)) add('\n');
+      if (HEADING_TAG.test(tag) && depths.hidden === 0) title = '';
+      else if (CELL_TAGS.has(tag)) add('| ');
+      else if (!INLINE_TAGS.has(tag)) addFlowing('\n');
+      count(tag, 1);
     },
     onclosetag(tag): void {
-      if (HIDDEN_TAGS.has(tag)) hiddenDepth--;
-      else if (/^h[1-6]$/.test(tag) && title !== undefined) {
+      count(tag, -1);
+      if (HEADING_TAG.test(tag) && title !== undefined) {
         outline.heading(Number(tag[1]), title);
         title = undefined;
-      } else if (!INLINE_TAGS.has(tag)) add(CELL_TAGS.has(tag) ? ' | ' : '\n');
+      } else if (ROW_ENDS.has(tag)) add('\n');
+      else if (tag === 'thead') add('---\n');
+      else if (!INLINE_TAGS.has(tag)) addFlowing('\n');
     },
   }).end(html);
   return outline.finish();

@@ -1,8 +1,6 @@
 import type { Call } from '../../core/call.js';
-import { groupBy, unique } from '../../core/collections.js';
 import { BackendError, invalid } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
-import { REDACTED, redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import {
   type EntryContent,
@@ -13,7 +11,8 @@ import {
 } from '../../providers/olog/types.js';
 import { hashOf, type WritePlan } from '../writes/plan.js';
 import { PREVIEW_TEXT_LENGTH } from './create.js';
-import { redactEntry, SHORTEST_EXCERPT } from './entries.js';
+import { redactEntry } from './entries.js';
+import { withHiddenParts } from './hidden-parts.js';
 import { existingEntry, knownNames } from './lookup.js';
 import type { WrittenEntry } from './types.js';
 import { differences, readBack, written } from './verify.js';
@@ -66,33 +65,6 @@ function describe({ title, text, logbooks, tags }: Changes, previous: EntryConte
     text && `Its text of ${previous.text.length} characters becomes: ${shorten(text, PREVIEW_TEXT_LENGTH)}`,
   ];
   return sentences.filter(Boolean).join(' ');
-}
-
-/** An edit starts from what ARGUS showed. What was hidden or cut there must not be lost through it. */
-function withHiddenParts(field: string, edited: string, original: string): string {
-  if (isExcerptOf(edited, redactText(original))) {
-    throw invalid(`${field} holds a copy of the entry that was cut at "…". Start from get_logbook_entry.`);
-  }
-  if (!edited.includes(REDACTED)) return edited;
-  const originalsOf = groupBy(unique(original.split(/\r?\n/)), redactText);
-  const restore = (line: string): string => {
-    const [restored, ...others] = originalsOf.get(line) ?? [];
-    if (restored !== undefined && others.length === 0) return restored;
-    throw invalid(
-      `${field} would store "${REDACTED}" over what the entry really says, in the line "${shorten(line, 80)}". ` +
-        'Keep that line exactly as it was shown, write it without the marker, or edit the entry in Olog.',
-    );
-  };
-  return edited.replace(/[^\r\n]+/g, (line) => (line.includes(REDACTED) ? restore(line) : line));
-}
-
-/** Whether `edited` follows the whole text for a good stretch, and then has an ellipsis where that goes on. */
-function isExcerptOf(edited: string, whole: string): boolean {
-  const start = edited.indexOf(whole.slice(0, SHORTEST_EXCERPT - 1));
-  if (start < 0) return false;
-  let length = 0;
-  while (length < whole.length && edited[start + length] === whole[length]) length++;
-  return length < whole.length && edited[start + length] === '…';
 }
 
 async function apply(

@@ -42,8 +42,10 @@ function present({ index, document }: LogHit): IndexedLog {
   };
 }
 
-function withoutSecret(key: string, value: unknown): unknown {
-  const asSetting = `${key}: value`;
+/** A replacer for `JSON.stringify`. In `{name: "DB_PASSWORD", value: …}` the name stands beside the value. */
+function withoutSecret(this: { name?: unknown }, key: string, value: unknown): unknown {
+  const name = key === 'value' && typeof this.name === 'string' ? this.name : key;
+  const asSetting = `${name}: value`;
   if (redactText(asSetting) !== asSetting) return REDACTED;
   return typeof value === 'string' ? redactText(withoutTerminalCodes(value).trimEnd()) : value;
 }
