@@ -177,6 +177,13 @@ test('only the configured repositories can be reached, under any spelling of the
   }
 });
 
+test('a password with a slash is dropped from a configured address', async () => {
+  const address = 'https://github.com/controls/beamline';
+  const env = { GIT_DEFAULT_REPOS: address.replace('//', '//deploy:ab/cd@') };
+  const { argus } = await withRepos([beamline('github')], env);
+  expect(await argus.call('get_config_history')).toMatchObject({ repo: address, history: [{}, {}] });
+});
+
 test('each token goes only to its own host, and a refused repository is named beside the others’ issues', async () => {
   const { argus, git } = await withRepos([beamline('github'), beamline('gitlab')], {
     GITLAB_TOKEN: 'expired-token',

@@ -1,29 +1,12 @@
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import { type Backend, invalid } from '../../core/errors.js';
-import type { Settings } from '../../core/settings.js';
-import type { TimeWindow } from '../../core/time.js';
+import { invalid } from '../../core/errors.js';
 import { VERSION } from '../../core/version.js';
 import type { HttpConnections } from '../http/connections.js';
 import { bearerAuth, route } from '../http/requests.js';
-import { StatusError } from '../http/rest-client.js';
-import {
-  describe,
-  ERROR_ENDINGS,
-  type GitHost,
-  HostApi,
-  instant,
-  type Location,
-  windowQuery,
-} from './host.js';
+import { describe, GitHost, instant, type Location, type PagedList, type StoredFile } from './host.js';
 import type { Commit, FileChange, Issue, IssueQuery, Listing } from './types.js';
 
-const GITHUB: Backend = {
-  code: 'github',
-  label: 'GitHub',
-  setting: 'GITHUB_BASE_URL',
-  endings: ERROR_ENDINGS,
-};
 const MAX_SEARCH_LENGTH = 256;
 
 const contentsSchema = z.union([
@@ -58,86 +41,47 @@ const fileChangeSchema = z
   );
 const changesSchema = z.object({ files: z.array(fileChangeSchema) }).transform(({ files }) => files);
 
+const labelSchema = z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]);
+const issueSchema = z.object({
+  number: z.number(),
+  title: z.string(),
+  state: z.string(),
+  html_url: z.string().nullish(),
+  repository_url: z.string().nullish(),
+  pull_request: z.unknown().optional(),
+  labels: z.array(labelSchema).default([]),
+  created_at: instant,
+  updated_at: instant,
+  body: z.string().nullish(),
+});
 const searchSchema = z.object({
   total_count: z.number().default(0),
   /** The search ran out of time. */
   incomplete_results: z.boolean().default(false),
-  items: z.array(
-    z.object({
-      number: z.number(),
-      title: z.string(),
-      state: z.string(),
-      html_url: z.string().nullish(),
-      repository_url: z.string().nullish(),
-      pull_request: z.unknown().optional(),
-      labels: z
-        .array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]))
-        .default([]),
-      created_at: instant,
-      updated_at: instant,
-      body: z.string().nullish(),
-    }),
-  ),
+  items: z.array(issueSchema),
 });
 
-export class GitHub implements GitHost {
-  private readonly api: HostApi;
+type FoundItem = z.output<typeof issueSchema>;
 
-  constructor(http: HttpConnections, settings: Pick<Settings, 'GITHUB_BASE_URL' | 'GITHUB_TOKEN'>) {
-    this.api = new HostApi(http, {
-      backend: GITHUB,
-      baseUrl: settings.GITHUB_BASE_URL,
-      headers: {
-        authorization: bearerAuth(settings.GITHUB_TOKEN),
-        accept: 'application/vnd.github+json',
-        // GitHub refuses a request without one.
-        'user-agent': `argus/${VERSION}`,
-      },
+export class GitHub extends GitHost {
+  constructor(http: HttpConnections, baseUrl: string, token: string | undefined) {
+    super(http, 'GitHub', baseUrl, {
+      authorization: bearerAuth(token),
+      accept: 'application/vnd.github+json',
+      // GitHub refuses a request without one.
+      'user-agent': `argus/${VERSION}`,
     });
   }
 
-  async file(at: Location, read: ReadOptions): Promise<{ bytes: Buffer; sha: string }> {
+  async file(at: Location, read: ReadOptions): Promise<StoredFile> {
     const path = `/repos${nested(at.project)}/contents${nested(at.path)}`;
     const request = { ...read, path, query: { ref: at.ref }, subject: `file ${describe(at)}` };
-    const file = await this.api.json(request, contentsSchema);
+    const file = await this.json(request, contentsSchema);
     if (file?.content === undefined) throw invalid(`${describe(at)} is not a file. Give the path of one.`);
     if (file.encoding !== 'none') return { bytes: Buffer.from(file.content, 'base64'), sha: file.sha };
     // Above 1 MB the content comes only raw.
-    const { body } = await this.api.send({
-      ...request,
-      headers: { accept: 'application/vnd.github.raw+json' },
-    });
+    const { body } = await this.send({ ...request, headers: { accept: 'application/vnd.github.raw+json' } });
     return { bytes: body, sha: file.sha };
-  }
-
-  commits(
-    at: Location,
-    limit: number,
-    window: TimeWindow | undefined,
-    read: ReadOptions,
-  ): Promise<Listing<Commit>> {
-    const path = `/repos${nested(at.project)}/commits`;
-    const query = { path: at.path, sha: at.ref, ...windowQuery(window) };
-    return this.api.list(
-      { ...read, path, query, subject: `history of ${describe(at)}` },
-      limit,
-      commitsSchema,
-    );
-  }
-
-  async changes(
-    project: string,
-    sha: string,
-    limit: number,
-    read: ReadOptions,
-  ): Promise<Listing<FileChange>> {
-    const path = `/repos${nested(project)}${route`/commits/${sha}`}`;
-    const subject = `commit ${sha} in ${project}`;
-    try {
-      return await this.api.list({ ...read, path, subject }, limit, changesSchema);
-    } catch (error) {
-      throw error instanceof StatusError && error.reply.status === 422 ? this.api.notFound(subject) : error;
-    }
   }
 
   async issues(
@@ -145,37 +89,41 @@ export class GitHub implements GitHost {
     { words, state, limit }: IssueQuery,
     read: ReadOptions,
   ): Promise<Listing<Issue>> {
-    if (words.length > MAX_SEARCH_LENGTH) {
-      throw invalid(`GitHub searches for at most ${MAX_SEARCH_LENGTH} characters. Use fewer words.`);
-    }
     const qualifiers = [`repo:${project}`, 'is:issue', ...(state === 'all' ? [] : [`state:${state}`])];
     const q = [...literal(words), ...qualifiers].join(' ');
     const query = { q, sort: 'updated', order: 'desc', per_page: limit };
-    const request = {
-      ...read,
-      path: '/search/issues',
-      query,
-      quota: 'search',
-      subject: `issues in ${project}`,
+    const search = { path: '/search/issues', query, quota: 'search', subject: `issues in ${project}` };
+    const found = await this.json({ ...read, ...search }, searchSchema);
+    return {
+      items: found.items.filter((item) => isIssueOf(project, item)).map(issueOf),
+      more: found.incomplete_results || found.total_count > found.items.length,
     };
-    const found = await this.api.json(request, searchSchema);
-    const ending = `/${project}`.toLowerCase();
-    const items = found.items
-      .filter(
-        (issue) => !issue.pull_request && (issue.repository_url ?? ending).toLowerCase().endsWith(ending),
-      )
-      .map((issue) => ({
-        id: issue.number,
-        title: issue.title,
-        state: issue.state === 'closed' ? ('closed' as const) : ('open' as const),
-        url: issue.html_url ?? null,
-        labels: issue.labels,
-        createdAt: issue.created_at,
-        updatedAt: issue.updated_at,
-        body: issue.body ?? '',
-      }));
-    return { items, more: found.incomplete_results || found.total_count > found.items.length };
   }
+
+  protected commitList({ project, path, ref }: Location): PagedList<Commit> {
+    return { path: `/repos${nested(project)}/commits`, query: { path, sha: ref }, schema: commitsSchema };
+  }
+
+  protected changeList(project: string, sha: string): PagedList<FileChange> {
+    return { path: `/repos${nested(project)}${route`/commits/${sha}`}`, schema: changesSchema };
+  }
+}
+
+function isIssueOf(project: string, { pull_request, repository_url }: FoundItem): boolean {
+  return !pull_request && (repository_url?.toLowerCase().endsWith(`/${project.toLowerCase()}`) ?? true);
+}
+
+function issueOf(item: FoundItem): Issue {
+  return {
+    id: item.number,
+    title: item.title,
+    state: item.state === 'closed' ? 'closed' : 'open',
+    url: item.html_url ?? null,
+    labels: item.labels,
+    createdAt: item.created_at,
+    updatedAt: item.updated_at,
+    body: item.body ?? '',
+  };
 }
 
 /** A path whose slashes stay, and whose every part stays one segment. */
@@ -188,6 +136,9 @@ function nested(path: string): string {
 
 /** Quotes what GitHub would read as syntax: `repo:other/private` would widen the search, and a PV name break it. */
 function literal(words: string): string[] {
+  if (words.length > MAX_SEARCH_LENGTH) {
+    throw invalid(`GitHub searches for at most ${MAX_SEARCH_LENGTH} characters. Use fewer words.`);
+  }
   const isPlain = (word: string): boolean => /^[\p{L}\p{N}]+$/u.test(word) && !/^(AND|OR|NOT)$/.test(word);
   const parts = words.split(/[\s"\\]+/).filter(Boolean);
   if (parts.length === 0) throw invalid('query holds no word to search for.');

@@ -1,26 +1,10 @@
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import type { Backend } from '../../core/errors.js';
-import type { TimeWindow } from '../../core/time.js';
 import type { HttpConnections } from '../http/connections.js';
 import { route } from '../http/requests.js';
-import {
-  describe,
-  ERROR_ENDINGS,
-  type GitHost,
-  HostApi,
-  instant,
-  type Location,
-  windowQuery,
-} from './host.js';
+import { describe, GitHost, instant, type Location, type PagedList, type StoredFile } from './host.js';
 import type { Commit, FileChange, Issue, IssueQuery, Listing } from './types.js';
 
-const GITLAB: Backend = {
-  code: 'gitlab',
-  label: 'GitLab',
-  setting: 'GITLAB_BASE_URL',
-  endings: ERROR_ENDINGS,
-};
 const STATES = { all: undefined, open: 'opened', closed: 'closed' };
 
 const fileSchema = z.object({ content: z.string(), blob_id: z.string().default('') });
@@ -84,45 +68,31 @@ const issuesSchema = z.array(
     ),
 );
 
-export class GitLab implements GitHost {
-  private readonly api: HostApi;
-
+export class GitLab extends GitHost {
   constructor(http: HttpConnections, baseUrl: string, token: string | undefined) {
-    const headers = { 'private-token': token };
-    this.api = new HostApi(http, { backend: GITLAB, baseUrl: `${baseUrl}/api/v4`, headers });
+    super(http, 'GitLab', `${baseUrl}/api/v4`, { 'private-token': token });
   }
 
-  async file(at: Location, read: ReadOptions): Promise<{ bytes: Buffer; sha: string }> {
+  async file(at: Location, read: ReadOptions): Promise<StoredFile> {
     const path = route`/projects/${at.project}/repository/files/${at.path}`;
     const request = { ...read, path, query: { ref: at.ref ?? 'HEAD' }, subject: `file ${describe(at)}` };
-    const { content, blob_id } = await this.api.json(request, fileSchema);
+    const { content, blob_id } = await this.json(request, fileSchema);
     return { bytes: Buffer.from(content, 'base64'), sha: blob_id };
-  }
-
-  commits(
-    at: Location,
-    limit: number,
-    window: TimeWindow | undefined,
-    read: ReadOptions,
-  ): Promise<Listing<Commit>> {
-    const path = route`/projects/${at.project}/repository/commits`;
-    const query = { path: at.path, ref_name: at.ref, ...windowQuery(window) };
-    return this.api.list(
-      { ...read, path, query, subject: `history of ${describe(at)}` },
-      limit,
-      commitsSchema,
-    );
-  }
-
-  changes(project: string, sha: string, limit: number, read: ReadOptions): Promise<Listing<FileChange>> {
-    const path = route`/projects/${project}/repository/commits/${sha}/diff`;
-    return this.api.list({ ...read, path, subject: `commit ${sha} in ${project}` }, limit, changesSchema);
   }
 
   issues(project: string, { words, state, limit }: IssueQuery, read: ReadOptions): Promise<Listing<Issue>> {
     const path = route`/projects/${project}/issues`;
     const query = { search: words, state: STATES[state], order_by: 'updated_at', sort: 'desc' };
-    return this.api.list({ ...read, path, query, subject: `issues in ${project}` }, limit, issuesSchema);
+    return this.list({ ...read, path, query, schema: issuesSchema, subject: `issues in ${project}` }, limit);
+  }
+
+  protected commitList({ project, path, ref }: Location): PagedList<Commit> {
+    const query = { path, ref_name: ref };
+    return { path: route`/projects/${project}/repository/commits`, query, schema: commitsSchema };
+  }
+
+  protected changeList(project: string, sha: string): PagedList<FileChange> {
+    return { path: route`/projects/${project}/repository/commits/${sha}/diff`, schema: changesSchema };
   }
 }
 

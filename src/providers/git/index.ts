@@ -28,7 +28,6 @@ import {
 export type { Git };
 
 const MAX_FILE_BYTES = 8 * MEGABYTE;
-const MAX_CHANGED_FILES = 300;
 const CACHE_BYTES = 24 * MEGABYTE;
 /** What a cached record counts for beside its text. */
 const RECORD_BYTES = 500;
@@ -49,7 +48,7 @@ class Repositories implements Git {
     this.repositories = this.remotes.map(({ address }) => address);
     const { GITLAB_BASE_URL: gitlabUrl, GITLAB_TOKEN: gitlabToken } = settings;
     this.hosts = {
-      github: new GitHub(http, settings),
+      github: new GitHub(http, settings.GITHUB_BASE_URL, settings.GITHUB_TOKEN),
       gitlab: gitlabUrl ? new GitLab(http, gitlabUrl, gitlabToken) : undefined,
     };
     const cacheOf = <T>(textsOf: (value: T) => (string | null)[]): Cache<T> =>
@@ -81,22 +80,23 @@ class Repositories implements Git {
     });
   }
 
-  async commits({ window, limit, ...address }: CommitQuery, read: ReadOptions): Promise<Listing<Commit>> {
-    const { repo, host, at } = this.locate(address);
+  async commits(query: CommitQuery, read: ReadOptions): Promise<Listing<Commit>> {
+    const { window, limit } = query;
+    const { repo, host, at } = this.locate(query);
     if (window) {
-      // Not cached: a window asks what has just changed. The hosts take only whole seconds.
-      const { items, more } = await host.commits(at, limit, window, read);
+      // Not cached: a window asks what has just changed.
+      const { items, more } = await host.commits(at, query, read);
       return { items: items.filter(({ time }) => time >= window.start && time <= window.end), more };
     }
     return this.histories.get(JSON.stringify([repo, at, limit]), read, (signal) =>
-      host.commits(at, limit, undefined, { ...read, signal }),
+      host.commits(at, query, { ...read, signal }),
     );
   }
 
   async changes(repo: string | undefined, sha: string, read: ReadOptions): Promise<Listing<FileChange>> {
     const remote = this.find(repo);
     return this.diffs.get(JSON.stringify([remote.address, sha]), read, (signal) =>
-      this.hostOf(remote).changes(remote.project, sha, MAX_CHANGED_FILES, { ...read, signal }),
+      this.hostOf(remote).changes(remote.project, sha, { ...read, signal }),
     );
   }
 
@@ -145,12 +145,7 @@ class Repositories implements Git {
   }
 }
 
-export function createGit({
-  settings,
-  http,
-}: {
-  settings: Settings;
-  http: HttpConnections;
-}): Git | undefined {
+export function createGit(needs: { settings: Settings; http: HttpConnections }): Git | undefined {
+  const { settings, http } = needs;
   return settings.GIT_DEFAULT_REPOS.length > 0 ? new Repositories(settings, http) : undefined;
 }

@@ -2,7 +2,7 @@
 import { ArgusError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 
-export type HostSettings = Pick<Settings, 'GITHUB_BASE_URL' | 'GITLAB_BASE_URL'>;
+type HostSettings = Pick<Settings, 'GITHUB_BASE_URL' | 'GITLAB_BASE_URL'>;
 
 export interface Remote {
   /** As it was written, less any credentials. */
@@ -16,9 +16,11 @@ export interface Remote {
 
 /** `git@host:group/name.git`, or `host.domain/group/name`. */
 const WITHOUT_SCHEME = /^(?:[\w.-]+@)?([\w.-]+(?=:(?!\/\/))|[\w-]+\.[\w.-]+(?=\/))[:/]/;
+/** A user and a password, which may hold "/" but does not read as a port; or a token alone. */
+const CREDENTIALS = /^(https?:\/\/)(?:[^/:]*:(?!\d{1,5}\/).*|[^/]*)@/i;
 
 export function parseRemote(written: string, settings: HostSettings): Remote {
-  const address = written.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+  const address = written.replace(CREDENTIALS, '$1');
   const asUrl = address.replace(WITHOUT_SCHEME, 'ssh://$1/');
   if (!URL.canParse(asUrl))
     return { address, host: undefined, hostname: undefined, project: projectIn(address) };
@@ -47,11 +49,8 @@ function projectIn(path: string): string {
 export function isSpellingOf(asked: Remote, known: Remote): boolean {
   const [askedPath, knownPath] = [`/${asked.project}`.toLowerCase(), `/${known.project}`.toLowerCase()];
   if (asked.hostname === undefined) return knownPath.endsWith(askedPath);
-  return (
-    asked.host === known.host &&
-    askedPath === knownPath &&
-    (!!known.host || asked.hostname === known.hostname)
-  );
+  const isSameServer = known.host ? asked.host === known.host : asked.hostname === known.hostname;
+  return isSameServer && askedPath === knownPath;
 }
 
 export function unsupportedHost({ address }: Remote): ArgusError {
