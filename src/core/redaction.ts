@@ -5,11 +5,15 @@ import type { Span } from './secrets/names.js';
 import { shapesFor } from './secrets/shapes.js';
 import { secretsInTables } from './secrets/tables.js';
 import { secretsAfterNames, secretsOfVariables } from './secrets/values.js';
+import { shorten } from './text.js';
 
 export const REDACTED = '[redacted]';
 
 /** Anything shorter also occurs in ordinary names and numbers, and hiding it there would falsify them. */
 export const SHORTEST_MATCHED_SECRET = 6;
+
+/** Enough beyond a cut for a secret that straddles it to be recognised. */
+const LOOK_AHEAD = 4000;
 
 const FINDERS = [
   secretsOfVariables,
@@ -25,6 +29,11 @@ const FINDERS = [
  */
 export function redactText(text: string): string {
   return FINDERS.reduce(hideFound, shapesFor(text).reduce(hideShape, text));
+}
+
+/** The start of a text of any size. It is cut after redaction, because half a secret may not be recognised. */
+export function redactedStart(text: string, maxLength: number): string {
+  return shorten(redactText(text.slice(0, maxLength + LOOK_AHEAD)), maxLength);
 }
 
 function hideShape(text: string, shape: RegExp): string {

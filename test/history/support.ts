@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { type FacilitySpec, startFacility } from '../../src/simulator/index.js';
 import { startArgus } from '../support/argus.js';
 
-export const T0 = Date.UTC(2025, 5, 1, 12);
+const T0 = Date.UTC(2025, 5, 1, 12);
 export const at = (seconds: number) => T0 + seconds * 1000;
 export const iso = (seconds: number) => new Date(at(seconds)).toISOString().replace('.000Z', 'Z');
 /** The hour from `T0`, as a tool's arguments. */

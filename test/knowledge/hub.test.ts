@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parseSettings } from '../../src/core/environment.js';
 import { HttpConnections } from '../../src/providers/http/connections.js';
 import { createKnowledgeHub } from '../../src/providers/knowledge-hub/index.js';
+import { matcherOf } from '../../src/services/logbook/matching.js';
 import { FAULTS, serveHttp } from '../../src/simulator/http-service.js';
 import { READ_ONLY_TOKEN, startKnowledgeHub } from '../../src/simulator/knowledge-hub/index.js';
 import { hubCalls, serve, toolNames } from './support.js';
@@ -17,6 +18,7 @@ const workspaces = [
 const serveHub = (spec = {}, env = {}) =>
   serve({ hub: { workspaces, ...spec } }, { DOCUMENTATION_BACKEND: 'knowledge_hub', ...env });
 const search = (argus) => argus.call('search_documentation', { query: 'QF12 water' });
+const entryQuery = (query) => ({ limit: 5, accepts: matcherOf(query), ...query });
 
 function providerFor(env) {
   const http = new HttpConnections({});
@@ -120,7 +122,7 @@ test.each(FAULTS)('the fault %s shows as that in every role, and is survived', a
   const asked = [
     provider.controlDevices(undefined, {}),
     provider.passages('water', 5, {}),
-    provider.logbookEntries({ limit: 5 }, {}),
+    provider.logbookEntries(entryQuery({}), {}),
   ];
   expect((await Promise.allSettled(asked)).map(({ reason }) => reason?.code)).toEqual([
     `knowledge_hub_${ending}`,
@@ -225,11 +227,11 @@ test('logbook entries are parsed, filtered and sorted', async () => {
   ];
   const { provider } = await startProvider({ workspaces: [{ id: 'linac', entries }] });
   const ids = async (query) =>
-    (await provider.logbookEntries({ limit: 5, ...query }, {})).entries.map(({ id }) => id.slice(11));
+    (await provider.logbookEntries(entryQuery(query), {})).entries.map(({ id }) => id.slice(11));
   expect(await ids({ text: 'QF12' })).toEqual(['10', '9', '11']);
-  expect(await ids({ window: { start: DAY, end: DAY + HOUR / 2 } })).toEqual(['9']);
+  expect(await ids({ start: DAY, end: DAY + HOUR / 2 })).toEqual(['9']);
   expect(await ids({ accepts: ({ text }) => text === 'QF12 again' })).toEqual(['11']);
-  expect(await provider.logbookEntries({ tags: ['alarm'], limit: 5 }, {})).toEqual({
+  expect(await provider.logbookEntries(entryQuery({ tag: 'alarm' }), {})).toEqual({
     entries: [
       {
         id: 'OLOG-LINAC-9',
@@ -247,6 +249,17 @@ test('logbook entries are parsed, filtered and sorted', async () => {
   });
 });
 
+test('a secret in a title is also hidden in the link that repeats it', async () => {
+  const record = { title: 'QF12 password=letmein today', text: 'QF12 needs water.' };
+  const { argus } = await serveHub(
+    { workspaces: [{ id: 'linac', manuals: [record], entries: [{ id: 1, ...record }] }] },
+    { LOGBOOK_BACKEND: 'knowledge_hub' },
+  );
+  const [{ url }] = (await argus.call('search_logbook', { query: 'QF12' })).entries;
+  const [{ source_path }] = (await search(argus)).results;
+  for (const link of [url, source_path]) expect(link).toContain('[QF12 password=[redacted] today](http');
+});
+
 test('a logbook search that did not reach back far enough says so', async () => {
   const entries = Array.from({ length: 50 }, (_, id) => ({
     id,
@@ -256,7 +269,7 @@ test('a logbook search that did not reach back far enough says so', async () => 
   }));
   const { hub, provider } = await startProvider({ workspaces: [{ id: 'linac', entries }] });
   const between = (from, to) =>
-    provider.logbookEntries({ limit: 5, window: { start: DAY + from * HOUR, end: DAY + to * HOUR } }, {});
+    provider.logbookEntries(entryQuery({ start: DAY + from * HOUR, end: DAY + to * HOUR }), {});
   expect(await between(0, 3)).toEqual({
     entries: [],
     more: true,

@@ -94,6 +94,11 @@ test.each([
   expect(excerpt).not.toContain('mein');
 });
 
+test('a password that stands alone under its heading is hidden', async () => {
+  const { search } = await library({ 'a.md': '# Camera\n\n## Admin password\n\n`Adm1n2024`' });
+  expect((await search('camera')).results).toMatchObject([{ excerpt: '[redacted]' }]);
+});
+
 test('changed, added and removed files are noticed by the next search', async () => {
   const { sources, folder } = await library({ 'a.md': 'alpha', 'b.md': 'beta' });
   expect(await sources('alpha')).toEqual(['a.md']);

@@ -95,6 +95,16 @@ describe('create_logbook_entry', () => {
     expect(writesTo(olog)).toHaveLength(1);
   });
 
+  test('an entry that is found after an unclear answer is verified only if all of it matches', async () => {
+    const { argus, olog } = await controlRoom({ olog: {} });
+    olog.add({ title: draft.title, text: draft.text, logbooks: ['operations'], tags: [] });
+    failWhen(olog.service, 'error', ({ method }) => method === 'PUT');
+    expect(await argus.call('create_logbook_entry', draft)).toMatchObject({
+      verified: false,
+      note: expect.stringContaining('differs in: tags'),
+    });
+  });
+
   test('after a lost reply and an outage, calling again makes no duplicate', async () => {
     const { argus, olog } = await controlRoom({ olog: {} });
     const recover = failWhen(olog.service, 'truncate', () => writesTo(olog).length > 0);

@@ -21,21 +21,10 @@ export type { AlarmLogger } from './types.js';
 const FULL_PAGE = 1000;
 const MAX_PAGES = 5;
 
-interface Row {
-  /** `state:`, `config:` or `command:`, and then the path in the alarm tree. */
-  config: string;
-  message_time: string;
-  time?: string | null;
-  severity?: string | null;
-  current_severity?: string | null;
-  message?: string | null;
-  value?: string | null;
-  enabled?: boolean | null;
-}
-
-const pageReply = z.lazy(() => {
+const rowSchema = z.lazy(() => {
   const text = z.string().nullish();
-  const row = z.object({
+  return z.object({
+    /** `state:`, `config:` or `command:`, and then the path in the alarm tree. */
     config: z.string(),
     message_time: z.iso.datetime({ offset: true }),
     time: text,
@@ -45,9 +34,11 @@ const pageReply = z.lazy(() => {
     value: text,
     enabled: z.boolean().nullish(),
   });
-  // The logger itself gives null for a row that it cannot decode.
-  return z.array(row.nullable());
 });
+type Row = z.output<typeof rowSchema>;
+
+/** The logger itself gives null for a row that it cannot decode. */
+const pageReply = z.lazy(() => z.array(rowSchema.nullable()));
 
 const infoReply = z.lazy(() =>
   z.object({ version: z.string().optional(), elastic: z.object({ status: z.string() }).optional() }),

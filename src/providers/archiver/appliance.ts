@@ -4,7 +4,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import { ArgusError, BackendError, invalid, messageOf } from '../../core/errors.js';
+import { ArgusError, BackendError, failureOf, invalid, messageOf } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 import { DAY, SECOND, type TimeWindow } from '../../core/time.js';
 import type { TextCodec } from '../epics/text.js';
@@ -80,8 +80,8 @@ export class Appliance implements Archiver {
         return decoder.metadata;
       });
     } catch (error) {
-      if (!(error instanceof BackendError && error.failure === 'timeout' && received > BYTES_PER_TURN))
-        throw error;
+      const wasStillSending = failureOf(error) === 'timeout' && received > BYTES_PER_TURN;
+      if (!wasStillSending) throw error;
       const seconds = request.timeoutMs / SECOND;
       const message = `The archiver was still sending ${pv} after ${seconds} s. Ask for a shorter window.`;
       throw new BackendError(ARCHIVER, 'timeout', message);
@@ -149,7 +149,10 @@ async function* inTurns(pieces: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   let sinceTurn = 0;
   for await (const piece of pieces) {
     for (let offset = 0; offset < piece.length; offset += BYTES_PER_TURN) {
-      if (sinceTurn >= BYTES_PER_TURN) sinceTurn = await yieldToOthers(0);
+      if (sinceTurn >= BYTES_PER_TURN) {
+        await yieldToOthers();
+        sinceTurn = 0;
+      }
       const part = piece.subarray(offset, offset + BYTES_PER_TURN);
       sinceTurn += part.length;
       yield part;

@@ -1,6 +1,6 @@
-import { redactText } from '../../core/redaction.js';
+import { redactedStart } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
-import { occurrencesIn } from './terms.js';
+import { occurrencesIn, queryTerms } from './terms.js';
 import { EXCERPT_LENGTH } from './types.js';
 
 /** How far before the first match an excerpt may begin, in order to begin with a sentence. */
@@ -10,8 +10,9 @@ const TAIL = 40;
 /** Text from outside may be a whole document. Only this much of it is looked through. */
 const MAX_OUTSIDE_LENGTH = 20_000;
 
-export function redactedExcerpt(text: string, terms: readonly string[]): string {
-  return excerptOf(redactText(text.slice(0, MAX_OUTSIDE_LENGTH)), terms);
+/** The part of a backend's text that best fits `query`. */
+export function redactedExcerpt(text: string, query: string): string {
+  return excerptOf(redactedStart(text, MAX_OUTSIDE_LENGTH), queryTerms(query));
 }
 
 /** The stretch of `passage` that holds the most of `terms`. Among equals, it favours the earlier terms. */

@@ -17,7 +17,7 @@ export interface Manual {
   version: string;
 }
 
-export interface FolderContents {
+interface FolderContents {
   /** By path below the root. */
   manuals: Map<string, Manual>;
   /** The reason for each path that could not be looked at. */

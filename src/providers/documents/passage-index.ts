@@ -1,7 +1,6 @@
 // The passages of all manuals, and the search over them.
-import { redactText } from '../../core/redaction.js';
+import { redactedStart, redactText } from '../../core/redaction.js';
 import { inSlices } from '../../core/slices.js';
-import { shorten } from '../../core/text.js';
 import { excerptOf } from './excerpt.js';
 import type { Section } from './formats.js';
 import { Ranking } from './ranking.js';
@@ -66,12 +65,17 @@ function termsOf({ context, text }: Entry): string[] {
 }
 
 function entriesOf(path: string, { headings, page, text }: Section): Entry[] {
-  const trail = headings.map((heading) => shorten(redactText(heading), MAX_HEADING_LENGTH)).join(' > ');
+  const trail = headings.map((heading) => redactedStart(heading, MAX_HEADING_LENGTH)).join(' > ');
   const place = page ? `page ${page}` : trail;
   const source = place ? `${path} (${place})` : path;
   const context = `${path.replace(/\.\w+$/, '')}\n${trail}`;
-  // Redacted while whole: a cut could part a secret from the word that gives it away.
-  return passagesOf(redactText(text)).map((part) => ({ source, context, text: part }));
+  // Redacted while whole, and below its heading: either may hold the word that gives a secret away.
+  const redacted = redactText(`${headings.at(-1) ?? ''}:\n${text}`);
+  return passagesOf(redacted.slice(redacted.indexOf('\n') + 1)).map((part) => ({
+    source,
+    context,
+    text: part,
+  }));
 }
 
 function passagesOf(text: string): string[] {

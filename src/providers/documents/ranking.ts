@@ -4,7 +4,7 @@
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
 
-export interface Ranked {
+interface Ranked {
   slot: number;
   score: number;
 }

@@ -16,7 +16,7 @@ const STOP_WORDS = new Set(
     .map(stemmer),
 );
 
-export interface Occurrence {
+interface Occurrence {
   term: string;
   offset: number;
 }

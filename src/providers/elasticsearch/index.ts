@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import type { Checkable, ReadOptions } from '../../core/call.js';
 import { type Backend, BackendError } from '../../core/errors.js';
+import { redactedStart } from '../../core/redaction.js';
 import type { Settings } from '../../core/settings.js';
-import { counted, shorten } from '../../core/text.js';
+import { counted } from '../../core/text.js';
 import type { HttpConnections } from '../http/connections.js';
 import { route } from '../http/requests.js';
 import { RestClient, type RestReply, StatusError } from '../http/rest-client.js';
@@ -69,7 +70,7 @@ export function createElasticsearch(needs: {
       return new StatusError(ELASTICSEARCH, reply);
     }
     const message =
-      `Elasticsearch refused the search (${shorten(reason ?? 'no detail', 300)}). ` +
+      `Elasticsearch refused the search (${redactedStart(reason ?? 'no detail', 300)}). ` +
       'Check the query_string syntax, and put names that hold : or / in double quotes.';
     return new BackendError(ELASTICSEARCH, 'query_error', message);
   }

@@ -28,7 +28,7 @@ export interface HubRead extends ReadOptions {
   timeoutMs?: number;
 }
 
-export interface Gathered<T> {
+interface Gathered<T> {
   /** One for each workspace that answered. */
   parts: T[];
   /** One sentence for each that did not. */

@@ -5,9 +5,10 @@ import * as z from 'zod';
 import { Cache } from '../../core/cache.js';
 import type { ReadOptions } from '../../core/call.js';
 import { SECOND } from '../../core/time.js';
+import { type LogbookEntry, type LogbookMatches, mergeMatches } from '../olog/types.js';
 import { type HubClient, type HubRead, REQUESTS_AT_ONCE } from './client.js';
 import { documentsSchema, type ListedDocument, linkFields, linkOf, optionalText } from './records.js';
-import type { HubLogbookEntries, HubLogbookEntry, HubLogbookQuery } from './types.js';
+import type { HubLogbookQuery } from './types.js';
 
 const TIMEOUT_MS = 5 * SECOND;
 const LISTED_DOCUMENTS = 100;
@@ -37,29 +38,19 @@ export class HubLogbook {
     this.documents = new Cache({ ttlMs, maxSize: MAX_CACHED_ENTRIES });
   }
 
-  async search(query: HubLogbookQuery, options: ReadOptions): Promise<HubLogbookEntries> {
+  async search(query: HubLogbookQuery, options: ReadOptions): Promise<LogbookMatches> {
     const read = { ...options, timeoutMs: TIMEOUT_MS };
     const { parts, notes } = await this.client.gather(read, (id) => this.searchWorkspace(id, query, read));
-    const byCode = new Map(parts.flatMap((part) => part.entries).map((entry) => [entry.id, entry]));
-    const entries = [...byCode.values()].sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
-    return {
-      entries: entries.slice(0, query.limit),
-      more: entries.length > query.limit || parts.some((part) => part.more),
-      notes: [...notes, ...parts.flatMap((part) => part.notes)],
-    };
+    const found = mergeMatches(parts, query.limit);
+    return { ...found, notes: [...notes, ...found.notes] };
   }
 
   private async searchWorkspace(
     workspace: string,
     query: HubLogbookQuery,
     read: HubRead,
-  ): Promise<HubLogbookEntries> {
-    const args = {
-      workspace,
-      type: 'Logbook Entry',
-      query: query.text ?? query.tags?.[0],
-      limit: LISTED_DOCUMENTS,
-    };
+  ): Promise<LogbookMatches> {
+    const args = { workspace, type: 'Logbook Entry', query: query.text, limit: LISTED_DOCUMENTS };
     const { documents, total } = await this.client.call('search_documents', args, documentsSchema, read);
     const newest = documents
       .toSorted((a, b) => numberOf(b.code, workspace) - numberOf(a.code, workspace))
@@ -70,7 +61,7 @@ export class HubLogbook {
     const entries = outcomes.filter((entry) => entry !== undefined);
 
     const listsAll = documents.length >= (total ?? 0);
-    const reachesBack = query.window && (entries.at(-1)?.createdAt ?? Infinity) < query.window.start;
+    const reachesBack = (entries.at(-1)?.createdAt ?? Infinity) < (query.start ?? 0);
     const more = !listsAll || (newest.length < documents.length && !reachesBack);
     const notes: string[] = [];
     if (more) {
@@ -84,7 +75,7 @@ export class HubLogbook {
         `Workspace "${workspace}" withheld ${newest.length - entries.length} of the matching entries.`,
       );
     }
-    return { entries: entries.filter((entry) => matches(entry, query)), more, notes };
+    return { entries: entries.filter(query.accepts), more, notes };
   }
 
   /** Undefined for an entry that is confidential, or gone. */
@@ -92,7 +83,7 @@ export class HubLogbook {
     listed: ListedDocument,
     workspace: string,
     read: HubRead,
-  ): Promise<HubLogbookEntry | undefined> {
+  ): Promise<LogbookEntry | undefined> {
     const args = { workspace, uid_or_code: listed.uid ?? listed.code };
     const document = await this.documents.get(
       this.client.keyFor(read, workspace, listed.code),
@@ -110,7 +101,7 @@ function numberOf(code: string, workspace: string): number {
   return Number(plain.split('-').findLast((part) => /^\d+$/.test(part)) ?? 0);
 }
 
-function entryOf(listed: ListedDocument, document: HubDocument): HubLogbookEntry {
+function entryOf(listed: ListedDocument, document: HubDocument): LogbookEntry {
   const body = (document.body_markdown ?? '').trim();
   const [heading = ''] = body.split(/\r?\n\r?\n/, 1);
   const fields = new Map<string, string>();
@@ -126,22 +117,10 @@ function entryOf(listed: ListedDocument, document: HubDocument): HubLogbookEntry
     id: listed.code,
     title: listed.title,
     text: document.truncated ? `${text}…` : text,
-    createdAt: date ? Date.parse(`${date}T${clock}Z`) || undefined : undefined,
-    author: fields.get('By'),
-    level: fields.get('Level'),
+    createdAt: date ? Date.parse(`${date}T${clock}Z`) || null : null,
+    author: fields.get('By') ?? null,
     logbooks: listIn('Logbooks'),
     tags: listIn('Tags'),
-    url: linkOf(document) ?? linkOf(listed),
+    url: linkOf(document) ?? linkOf(listed) ?? null,
   };
-}
-
-function matches(entry: HubLogbookEntry, { tags, window, accepts }: HubLogbookQuery): boolean {
-  const { createdAt = Number.NaN } = entry;
-  const inWindow = !window || (createdAt >= window.start && createdAt <= window.end);
-  return inWindow && hasAny(entry.tags, tags) && (accepts?.(entry) ?? true);
-}
-
-function hasAny(names: readonly string[], wanted: readonly string[] = []): boolean {
-  const known = new Set(names.map((name) => name.toLowerCase()));
-  return wanted.length === 0 || wanted.some((name) => known.has(name.toLowerCase()));
 }

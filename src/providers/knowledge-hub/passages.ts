@@ -1,15 +1,12 @@
 // The hub's search by meaning, or by words in a workspace that has no embedding model.
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import { redactText } from '../../core/redaction.js';
-import { shorten } from '../../core/text.js';
+import { redactedStart, redactText } from '../../core/redaction.js';
 import { bestOf, EXCERPT_LENGTH, type FoundPassages, type Passage } from '../documents/types.js';
 import type { HubClient } from './client.js';
 import { documentsSchema, linkFields, linkOf, optionalText } from './records.js';
 
 const MAX_PASSAGES = 20;
-/** Enough beyond the excerpt for a secret that straddles its end to be recognised. */
-const REDACTED_LENGTH = 10 * EXCERPT_LENGTH;
 
 const knowledgeSchema = z.union([
   z.object({ available: z.literal(false) }),
@@ -40,21 +37,24 @@ export async function searchPassages(
       return knowledge.results.map(({ title, where, excerpt, record, score, rerank_score }) => {
         const name = linkOf(record ?? {}) ?? title ?? workspace;
         const source = where ? `${name} (${where})` : name;
-        return { source, excerpt: startOf(excerpt ?? ''), score: rerank_score ?? score ?? 0 };
+        return passageOf(source, excerpt ?? '', rerank_score ?? score ?? 0);
       });
     }
     const { documents } = await client.call('search_documents', args, documentsSchema, read);
-    return documents.map((document) => ({
-      source: linkOf(document) ?? `${document.code} ${document.title}`,
-      excerpt: startOf(document.excerpt ?? document.title),
-      score: document.matched === 'title' ? 1 : 0.5,
-    }));
+    return documents.map((document) => {
+      const { code, title, excerpt, matched } = document;
+      return passageOf(
+        linkOf(document) ?? `${code} ${title}`,
+        excerpt ?? title,
+        matched === 'title' ? 1 : 0.5,
+      );
+    });
   }
 
   const { parts, notes } = await client.gather(read, search);
   return { passages: bestOf(parts.flat(), limit), notes };
 }
 
-function startOf(text: string): string {
-  return shorten(redactText(text.slice(0, REDACTED_LENGTH)), EXCERPT_LENGTH);
+function passageOf(source: string, text: string, score: number): Passage {
+  return { source: redactText(source), excerpt: redactedStart(text, EXCERPT_LENGTH), score };
 }

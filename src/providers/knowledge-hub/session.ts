@@ -6,8 +6,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import { type CallToolResult, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { ArgusError, BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
-import { redactText } from '../../core/redaction.js';
-import { shorten } from '../../core/text.js';
+import { redactedStart } from '../../core/redaction.js';
 import { SECOND } from '../../core/time.js';
 import { VERSION } from '../../core/version.js';
 import { bearerAuth } from '../http/requests.js';
@@ -121,7 +120,7 @@ export class HubSession {
 }
 
 function refusal(reason: string): BackendError {
-  const said = shorten(redactText(shorten(reason, 4000)), 300) || 'no detail';
+  const said = redactedStart(reason, 300) || 'no detail';
   return new BackendError(
     KNOWLEDGE_HUB,
     'query_error',

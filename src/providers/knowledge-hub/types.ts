@@ -1,7 +1,7 @@
 import type { Checkable, ReadOptions } from '../../core/call.js';
 import type { Backend } from '../../core/errors.js';
-import type { TimeWindow } from '../../core/time.js';
 import type { PassageSource } from '../documents/types.js';
+import type { LogbookEntry, LogbookMatches } from '../olog/types.js';
 
 export const KNOWLEDGE_HUB: Backend = {
   code: 'knowledge_hub',
@@ -36,38 +36,13 @@ export interface HubDevices {
 }
 
 export interface HubLogbookQuery {
-  /** What the hub searches titles and texts for. Without it, the first tag. */
+  /** What the hub searches titles and texts for. It can filter by nothing else. */
   text?: string;
-  /** Any of these, in any case. */
-  tags?: readonly string[];
-  /** An undated entry is in no window. */
-  window?: TimeWindow;
-  /** A further test, applied before the limit. */
-  accepts?(entry: HubLogbookEntry): boolean;
+  /** Entries before this time need not be read. */
+  start?: number;
+  /** Decides what matches, before the limit is applied. */
+  accepts(entry: LogbookEntry): boolean;
   limit: number;
-}
-
-export interface HubLogbookEntry {
-  /** The document code, such as OLOG-BTF-1234. */
-  id: string;
-  title: string;
-  /** Not yet redacted. */
-  text: string;
-  createdAt?: number;
-  author?: string;
-  level?: string;
-  logbooks: string[];
-  tags: string[];
-  url?: string;
-}
-
-export interface HubLogbookEntries {
-  /** Newest first. */
-  entries: HubLogbookEntry[];
-  /** True when further entries match, or may: the hub cannot filter by date or tag itself. */
-  more: boolean;
-  /** One sentence for each workspace or entry that could not be read. */
-  notes: string[];
 }
 
 /** With KNOWLEDGE_HUB_AS_CALLER, each read uses `userToken` and is cached under it. */
@@ -81,6 +56,6 @@ export interface KnowledgeHub extends Checkable, PassageSource {
    * so whatever is derived from it can be kept in a WeakMap.
    */
   controlDevices(workspace: string | undefined, read: ReadOptions): Promise<HubDevices>;
-  /** Its errors have `logbook_*` codes. */
-  logbookEntries(query: HubLogbookQuery, read: ReadOptions): Promise<HubLogbookEntries>;
+  /** Not yet redacted; each `id` is a document code, such as OLOG-BTF-1234. Its errors have `logbook_*` codes. */
+  logbookEntries(query: HubLogbookQuery, read: ReadOptions): Promise<LogbookMatches>;
 }

@@ -59,19 +59,7 @@ export function createLoki(needs: {
       { path: '/loki/api/v1/query_range', query, signal, fresh, endsAt },
       rangeReply,
     );
-    // A burst of lines differs only below the millisecond, so they are ordered by their full stamps.
-    const oldestFirst = data.result
-      .flatMap(({ stream: { namespace, pod, container }, values }) =>
-        values.map(([stamp, text]) => ({ stamp: BigInt(stamp), namespace, pod, container, text })),
-      )
-      .reverse()
-      .sort((a, b) => Number(a.stamp - b.stamp));
-    // Other labels, such as a detected level, may split one container's log into several streams.
-    const logs = groupBy(oldestFirst, (line) => LABELS.map((label) => line[label]).join('/'));
-    return [...logs.values()]
-      .flatMap((log) => cleanLog(log).reverse())
-      .sort((a, b) => Number(b.stamp - a.stamp))
-      .map(({ stamp, ...line }) => ({ ...line, time: Number(stamp / 1_000_000n) }));
+    return linesOf(data.result);
   };
 
   return {
@@ -82,6 +70,22 @@ export function createLoki(needs: {
       return latest ? 'receiving pod logs' : 'reachable, but no line of the last hour has a namespace label';
     },
   };
+}
+
+function linesOf(streams: z.output<typeof rangeReply>['data']['result']): LokiLine[] {
+  // A burst of lines differs only below the millisecond, so they are ordered by their full stamps.
+  const oldestFirst = streams
+    .flatMap(({ stream: { namespace, pod, container }, values }) =>
+      values.map(([stamp, text]) => ({ stamp: BigInt(stamp), namespace, pod, container, text })),
+    )
+    .reverse()
+    .sort((a, b) => Number(a.stamp - b.stamp));
+  // Other labels, such as a detected level, may split one container's log into several streams.
+  const logs = groupBy(oldestFirst, (line) => LABELS.map((label) => line[label]).join('/'));
+  return [...logs.values()]
+    .flatMap((log) => cleanLog(log).reverse())
+    .sort((a, b) => Number(b.stamp - a.stamp))
+    .map(({ stamp, ...line }) => ({ ...line, time: Number(stamp / 1_000_000n) }));
 }
 
 function nanoseconds(time: number): string {

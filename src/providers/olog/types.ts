@@ -1,4 +1,5 @@
 import type { Checkable, ReadOptions } from '../../core/call.js';
+import { unique } from '../../core/collections.js';
 import { type Backend, BackendError } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
 
@@ -18,6 +19,26 @@ export interface LogbookEntry extends EntryContent {
   author: string | null;
   /** Only the Knowledge Hub's copies have one. */
   url: string | null;
+}
+
+export interface LogbookMatches {
+  /** Newest first. */
+  entries: LogbookEntry[];
+  /** True when older matches exist, or may. */
+  more: boolean;
+  /** What makes the answer incomplete, such as a copy that is a day old. */
+  notes: string[];
+}
+
+/** The newest `limit` entries of several searches, each once. */
+export function mergeMatches(parts: readonly LogbookMatches[], limit: number): LogbookMatches {
+  const byId = new Map(parts.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry]));
+  const newestFirst = [...byId.values()].sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
+  return {
+    entries: newestFirst.slice(0, limit),
+    more: newestFirst.length > limit || parts.some(({ more }) => more),
+    notes: unique(parts.flatMap(({ notes }) => notes)),
+  };
 }
 
 export interface OlogEntry extends LogbookEntry {

@@ -4,12 +4,11 @@ import { Cache } from '../../core/cache.js';
 import type { Checkable, ReadOptions } from '../../core/call.js';
 import { groupBy, unique } from '../../core/collections.js';
 import { type Backend, BackendError } from '../../core/errors.js';
-import { redactText } from '../../core/redaction.js';
+import { redactedStart } from '../../core/redaction.js';
 import type { Settings } from '../../core/settings.js';
-import { counted, listed, shorten } from '../../core/text.js';
+import { counted, listed } from '../../core/text.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { redactedExcerpt } from '../documents/excerpt.js';
-import { queryTerms } from '../documents/terms.js';
 import {
   bestOf,
   DOCUMENTATION,
@@ -74,8 +73,7 @@ class RagflowClient implements Ragflow {
         );
       }),
     );
-    const terms = queryTerms(question);
-    const passages = replies.flatMap(({ data }) => data.chunks.map((chunk) => passageOf(chunk, terms)));
+    const passages = replies.flatMap(({ data }) => data.chunks.map((chunk) => passageOf(chunk, question)));
     return { passages: bestOf(passages, limit), notes };
   }
 
@@ -121,20 +119,20 @@ class RagflowClient implements Ragflow {
     const reply = await this.rest.send(request);
     const { code, message } = this.rest.parse(reply, statusSchema);
     if (code === 0) return this.rest.parse(reply, schema);
-    const said = shorten(redactText(message ?? 'no detail'), 300);
+    const said = redactedStart(message ?? 'no detail', 300);
     const fix = 'Check RAGFLOW_API_KEY and the datasets.';
     throw new BackendError(RAGFLOW, 'query_error', `RAGFlow refused with code ${code} (${said}). ${fix}`);
   }
 }
 
-function passageOf(chunk: z.output<typeof chunkSchema>, terms: readonly string[]): Passage {
+function passageOf(chunk: z.output<typeof chunkSchema>, question: string): Passage {
   const file = chunk.document_keyword ?? chunk.document_id ?? 'RAGFlow';
   // A position begins with the page, which is a real one only in a PDF.
   const [position] = chunk.positions ?? [];
   const hasPage = Array.isArray(position) && /\.pdf$/i.test(file);
   return {
     source: hasPage ? `${file} (page ${position[0]})` : file,
-    excerpt: redactedExcerpt(chunk.content, terms),
+    excerpt: redactedExcerpt(chunk.content, question),
     score: chunk.similarity ?? 0,
   };
 }

@@ -65,7 +65,7 @@ export class Archive implements History {
   }
 
   async trend(pv: string, window: TimeWindow, options: TrendOptions): Promise<Trend> {
-    const { maxPoints = DEFAULT_POINTS, bins = maxPoints, observe, ...scanOptions } = options;
+    const { maxPoints = DEFAULT_POINTS, bins = maxPoints, observe, ...read } = options;
     const recorder = new TrendRecorder(window, maxPoints, bins);
     const take = (sample: ArchivedSample): boolean => {
       if (sample.time < window.start) return true;
@@ -73,7 +73,7 @@ export class Archive implements History {
       observe?.(sample);
       return true;
     };
-    const { events, labels } = await this.read(pv, window, take, scanOptions);
+    const { events, labels } = await this.read(pv, window, take, read);
     return recorder.finish(events, labels);
   }
 
@@ -82,7 +82,7 @@ export class Archive implements History {
     pv: string,
     window: TimeWindow,
     take: SampleConsumer,
-    options: ScanOptions,
+    options: ReadOptions,
   ): Promise<{ events: PvEvents; labels: Labels }> {
     const { scanned, contextOf } = await this.withContext([pv], options, async () => {
       return [await this.scan(pv, window, take, options)] as const;

@@ -27,7 +27,7 @@ const ROWS_THAT_FIT = { raw: 330, binned: 180 };
 const PAGE_BYTES = { most: 4_000_000, perRow: 100, perElement: 25 };
 const AROUND_AN_INSTANT_MS = 30 * MINUTE;
 
-export interface HistoryQuestion {
+interface HistoryQuestion {
   pv_name: string;
   start?: string;
   end?: string;

@@ -5,16 +5,19 @@ import { severityName } from './samples.js';
 import type { Step } from './types.js';
 
 const MAX_STEPS = 50;
+/** Candidates pile up to this many before the smaller ones are dropped, so that sorting is rare. */
+const MAX_UNSORTED = 8 * MAX_STEPS;
 const MAX_RAMP_PAUSE_MS = 5 * SECOND;
 /** A jump much larger than the one before it starts a step of its own, so that noise cannot move its time. */
 const MAX_RAMP_ACCELERATION = 4;
 /** Gaussian noise stays below this multiple of its usual change, even over a million samples. */
 const BEYOND_NOISE = 25;
+/** So few changes show no usual size, and are compared with the largest instead. */
 const VERY_FEW = 5;
 /** The size of a change between states, texts, or a number and NaN: it always matters. */
 const UNMEASURABLE = Number.MAX_VALUE;
 
-interface Candidate extends Step {
+interface Candidate extends Omit<Step, 'standsOut'> {
   size: number;
 }
 
@@ -49,7 +52,7 @@ export class StepFinder {
       open.size += size;
     } else {
       this.close();
-      this.open = { time, until: time, from: previous, to: value, standsOut: false, acrossGap, size };
+      this.open = { time, until: time, from: previous, to: value, acrossGap, size };
     }
   }
 
@@ -61,7 +64,9 @@ export class StepFinder {
     const usual = this.measured > 0 ? Math.exp(this.sumOfLogs / this.measured) : 0;
     const threshold = this.count <= VERY_FEW ? largest / BEYOND_NOISE : usual * BEYOND_NOISE;
     return this.kept
-      .map(({ size, ...step }) => ({ ...step, standsOut: size >= threshold }))
+      .map(({ time, until, from, to, acrossGap, size }) => {
+        return { time, until, from, to, acrossGap, standsOut: size >= threshold };
+      })
       .sort((a, b) => a.time - b.time);
   }
 
@@ -74,7 +79,9 @@ export class StepFinder {
       this.measured++;
       this.sumOfLogs += Math.log(open.size);
     }
-    if (open.size >= this.smallestKept && this.kept.push(open) >= 8 * MAX_STEPS) this.keepLargest();
+    if (open.size < this.smallestKept) return;
+    this.kept.push(open);
+    if (this.kept.length >= MAX_UNSORTED) this.keepLargest();
   }
 
   private keepLargest(): void {

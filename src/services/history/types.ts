@@ -129,8 +129,6 @@ export interface TrendOptions extends ReadOptions {
   maxPoints?: number;
   /** Default: as many as `maxPoints`. */
   bins?: number;
-  /** Looks further back for `before` if it is missing and the window has no more samples than this. Default 0. */
-  fewSamples?: number;
   /** Sees each sample inside the window, whole. */
   observe?(sample: ArchivedSample): void;
 }

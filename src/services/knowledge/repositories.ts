@@ -1,15 +1,13 @@
 // Configuration history and issues, redacted and cut to the size of a result.
-
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { ArgusError, configured, invalid } from '../../core/errors.js';
 import { jsonBytes } from '../../core/json.js';
-import { redactText } from '../../core/redaction.js';
-import { counted, listed, shorten } from '../../core/text.js';
+import { redactedStart, redactText } from '../../core/redaction.js';
+import { counted, listed } from '../../core/text.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
 import { textFromWorker } from '../../core/workers.js';
 import { redactedExcerpt } from '../../providers/documents/excerpt.js';
-import { queryTerms } from '../../providers/documents/terms.js';
 import {
   BEAMLINE_FILE,
   type CommitQuery,
@@ -43,7 +41,8 @@ const MAX_ISSUES = 25;
 /** A text up to this length is redacted in a few milliseconds, so it needs no worker. */
 const MAX_INLINE_LENGTH = 50_000;
 
-interface Excerpt {
+/** Some whole lines of a file or patch. */
+interface Lines {
   text: string;
   /** Where to go on, if lines are left. */
   nextLine?: number;
@@ -73,7 +72,7 @@ export class GitRepositories implements Repositories {
         sha,
         author,
         date: toIso(time),
-        message: shorten(redactText(message).trim(), MAX_MESSAGE_LENGTH),
+        message: redactedStart(message.trim(), MAX_MESSAGE_LENGTH),
         url,
       })),
       note: isUnknown ? 'No commit touches this path. Check its spelling, and GIT_DEFAULT_REF.' : undefined,
@@ -93,28 +92,13 @@ export class GitRepositories implements Repositories {
 
   async diff({ repo, sha, path, startLine }: DiffQuery, read: ReadOptions): Promise<ConfigDiff> {
     const { items, more } = await this.git.changes(repo, sha, read);
-    const changes = items.toSorted((a, b) => Number(b.path === path) - Number(a.path === path));
-    const bare = changes.map((change) => ({ ...change, patch: null }));
-    let room = Math.max(FEWEST_PATCH_BYTES, TEXT_BYTES - jsonBytes(bare));
-    const cut: string[] = [];
-    const diff: FileChange[] = [];
-    for (const [index, change] of changes.entries()) {
-      if (change.patch === null) {
-        diff.push(change);
-        continue;
-      }
-      const firstLine = index === 0 ? startLine : 1;
-      const { text, nextLine } =
-        room > 0 ? linesOf(await this.redacted(change, change.patch), firstLine, room) : NO_ROOM;
-      room = nextLine ? 0 : room - jsonBytes(text);
-      if (nextLine) cut.push(`path ${change.path} and start_line ${nextLine}`);
-      diff.push({ ...change, patch: text });
-    }
+    const askedFirst = items.toSorted((a, b) => Number(b.path === path) - Number(a.path === path));
+    const { diff, rest } = await this.patchesThatFit(askedFirst, startLine);
     const notices = [
-      cut.length > 0 ? `Patches were cut. For the rest ask again with: ${listed(cut, 3)}.` : '',
-      more ? `The commit changes more than these ${items.length} files.` : '',
+      rest.length > 0 && `Patches were cut. For the rest ask again with: ${listed(rest, 3)}.`,
+      more && `The commit changes more than these ${items.length} files.`,
     ];
-    return { commit_sha: sha, truncated: notices.join(' ').trim() || undefined, diff };
+    return { commit_sha: sha, truncated: notices.filter(Boolean).join(' ') || undefined, diff };
   }
 
   async searchIssues({ repos, words, state }: IssueSearch, read: ReadOptions): Promise<FoundIssues> {
@@ -139,12 +123,35 @@ export class GitRepositories implements Repositories {
 
     const issues = listings.flatMap(({ items }) => items).sort((a, b) => b.updatedAt - a.updatedAt);
     const more = issues.length > MAX_ISSUES || listings.some((listing) => listing.more);
-    const terms = queryTerms(words);
     return {
-      issues: issues.slice(0, MAX_ISSUES).map((issue) => shownIssue(issue, terms)),
+      issues: issues.slice(0, MAX_ISSUES).map((issue) => shownIssue(issue, words)),
       notes: notes.length > 0 ? notes : undefined,
       truncated: more ? 'More issues may match. Add words, or narrow state or repos.' : undefined,
     };
+  }
+
+  /** Every file is listed, and the earlier patches get the room. `rest` has the arguments that give each cut one. */
+  private async patchesThatFit(
+    changes: readonly FileChange[],
+    startLine: number,
+  ): Promise<{ diff: FileChange[]; rest: string[] }> {
+    const bare = changes.map((change) => ({ ...change, patch: null }));
+    let room = Math.max(FEWEST_PATCH_BYTES, TEXT_BYTES - jsonBytes(bare));
+    const diff: FileChange[] = [];
+    const rest: string[] = [];
+    for (const [index, change] of changes.entries()) {
+      if (change.patch === null) {
+        diff.push(change);
+        continue;
+      }
+      const firstLine = index === 0 ? startLine : 1;
+      const { text, nextLine } =
+        room > 0 ? linesOf(await this.redacted(change, change.patch), firstLine, room) : NO_ROOM;
+      room = nextLine ? 0 : room - jsonBytes(text);
+      if (nextLine) rest.push(`path ${change.path} and start_line ${nextLine}`);
+      diff.push({ ...change, patch: text });
+    }
+    return { diff, rest };
   }
 
   /** All of the text is redacted before any is cut, because a secret may span lines. */
@@ -160,10 +167,10 @@ export class GitRepositories implements Repositories {
   }
 }
 
-const NO_ROOM: Excerpt = { text: '', nextLine: 1, lineCount: 0 };
+const NO_ROOM: Lines = { text: '', nextLine: 1, lineCount: 0 };
 
 /** Whole lines from `startLine` on, within `maxBytes`. */
-function linesOf(whole: string, startLine: number, maxBytes: number): Excerpt {
+function linesOf(whole: string, startLine: number, maxBytes: number): Lines {
   const lines = whole.split('\n');
   const endsInNewline = lines.at(-1) === '';
   if (endsInNewline) lines.pop();
@@ -185,7 +192,7 @@ function linesOf(whole: string, startLine: number, maxBytes: number): Excerpt {
   return { text, nextLine: isCut ? end + 1 : undefined, lineCount: lines.length };
 }
 
-function shownIssue(issue: Issue & { repo: string }, terms: readonly string[]): FoundIssue {
+function shownIssue(issue: Issue & { repo: string }, words: string): FoundIssue {
   const { id, repo, state, url, labels } = issue;
   return {
     id,
@@ -196,6 +203,6 @@ function shownIssue(issue: Issue & { repo: string }, terms: readonly string[]): 
     labels,
     created_at: toIso(issue.createdAt),
     updated_at: toIso(issue.updatedAt),
-    body_excerpt: redactedExcerpt(issue.body, terms),
+    body_excerpt: redactedExcerpt(issue.body, words),
   };
 }

@@ -24,7 +24,7 @@ export interface Documentation {
   search(query: string, limit: number, read: ReadOptions): Promise<DocumentationResult>;
 }
 
-export interface ConfigCommit {
+interface ConfigCommit {
   sha: string;
   author: string;
   /** ISO 8601 UTC. */

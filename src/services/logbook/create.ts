@@ -3,7 +3,6 @@
 import type { Call } from '../../core/call.js';
 import { BackendError } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
-import { shorten } from '../../core/text.js';
 import { HOUR, MINUTE, SECOND } from '../../core/time.js';
 import {
   type EntryContent,
@@ -14,11 +13,9 @@ import {
 } from '../../providers/olog/types.js';
 import type { Store } from '../../providers/store/types.js';
 import { hashOf, type WritePlan } from '../writes/plan.js';
-import { knownNames } from './lookup.js';
+import { withKnownNames } from './lookup.js';
 import type { EntryDraft, WrittenEntry } from './types.js';
-import { differences, readBack, written } from './verify.js';
-
-export const PREVIEW_TEXT_LENGTH = 2000;
+import { compared, differences, outcomeUnknown, previewOf, readBack } from './writing.js';
 
 const REMEMBERED_MS = HOUR;
 /** How long after it was sent an unanswered request may still be carried out. */
@@ -43,16 +40,13 @@ export async function planCreate(
   call: Call,
 ): Promise<WritePlan<WrittenEntry>> {
   const writer = needs.olog.writer(call);
-  const [logbooks, tags] = await Promise.all([
-    knownNames(needs.olog, 'logbooks', draft.logbooks, call),
-    knownNames(needs.olog, 'tags', draft.tags ?? [], call),
-  ]);
-  const content = { title: draft.title, text: draft.text, logbooks, tags };
+  const content = await withKnownNames(needs.olog, { ...draft, tags: draft.tags ?? [] }, call);
+  const { title, text, logbooks, tags } = content;
   const tagged = tags.length > 0 ? `, tagged ${tags.join(', ')}` : '';
   return {
     preview:
-      `Add the entry "${content.title}" to the logbook ${logbooks.join(' and ')}${tagged}, as ${writer}: ` +
-      shorten(content.text, PREVIEW_TEXT_LENGTH),
+      `Add the entry "${title}" to the logbook ${logbooks.join(' and ')}${tagged}, as ${writer}: ` +
+      previewOf(text),
     intent: content,
     apply: (permit) => new Creation(needs, content, call).run(permit),
   };
@@ -73,7 +67,7 @@ class Creation {
     const earlier = await this.entryOfEarlierAttempt();
     if (earlier) {
       const note = 'An earlier attempt had already stored this entry, so it was not written again.';
-      return written(earlier, differences(earlier, this.content).length === 0, note);
+      return compared(earlier, this.content, note);
     }
     const sentAt = Date.now();
     await this.remember({ sentAt, settledAt: sentAt + SETTLING_MS });
@@ -109,12 +103,11 @@ class Creation {
   private async recover(error: UncertainWrite, sentAt: number): Promise<WrittenEntry> {
     if (error.isOver) await this.remember({ sentAt, settledAt: sentAt });
     const entry = await this.lookFor(sentAt).catch(() => undefined);
-    if (entry) return written(entry, true, 'The logbook gave no clear answer, but it has stored the entry.');
-    throw new BackendError(
-      LOGBOOK,
-      error.failure,
-      `${error.message} Outcome unknown: the entry may have been stored. Calling again with the very same ` +
-        'arguments is safe, because ARGUS then looks for it first.',
+    if (entry)
+      return compared(entry, this.content, 'The logbook gave no clear answer, but it has stored the entry.');
+    throw outcomeUnknown(
+      error,
+      'the entry may have been stored. Calling again with the very same arguments is safe, because ARGUS then looks for it first.',
     );
   }
 

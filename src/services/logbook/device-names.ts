@@ -1,15 +1,18 @@
 import type { ReadOptions } from '../../core/call.js';
 import type { Device, Devices } from '../devices/types.js';
 
-/** The directory's device of that name. Having none is no error: a removed device still has entries and alarms. */
-export async function listedDevice(
+/**
+ * The directory's device of that name, and the names to search for. Having none is no error: a removed device
+ * still has entries and alarms.
+ */
+export async function lookUpDevice(
   devices: Pick<Devices, 'directories' | 'resolve'>,
   name: string,
   read: ReadOptions,
-): Promise<Device | undefined> {
-  if (devices.directories.length === 0) return undefined;
+): Promise<{ device?: Device; names: string[] }> {
+  if (devices.directories.length === 0) return { names: [name] };
   const device = await devices.resolve(name, read).catch(() => undefined);
-  return device?.directories.length ? device : undefined;
+  return device?.directories.length ? { device, names: [name, ...writtenNames(device)] } : { names: [name] };
 }
 
 /** What people call a device when they write about it. */

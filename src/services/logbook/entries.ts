@@ -10,7 +10,9 @@ export const SHORTEST_EXCERPT = 120;
 /** Hides credentials, and drops whatever else the backend attached to the entry. */
 export function redactEntry(entry: LogbookEntry): LogbookEntry {
   const { id, title, text, logbooks, tags, createdAt, author, url } = entry;
-  return { id, title: redactText(title), text: redactText(text), logbooks, tags, createdAt, author, url };
+  // The hub's link repeats the title.
+  const redacted = { title: redactText(title), text: redactText(text), url: url && redactText(url) };
+  return { id, ...redacted, logbooks, tags, createdAt, author };
 }
 
 /** The contract's shape of an entry that is already redacted. */
@@ -30,7 +32,7 @@ export function presentEntry(entry: LogbookEntry, maxTextLength: number = entry.
 export function presentMatches({ entries, more, notes }: LogbookMatches): FoundEntries {
   const maxTextLength = Math.max(SHORTEST_EXCERPT, Math.floor(LIST_TEXT_LENGTH / entries.length));
   const cuts = [
-    more && 'There may be older matches. Raise limit, or set end to the time of the oldest entry shown.',
+    more && 'There may be older matches. Set end to the time of the oldest entry shown.',
     entries.some(({ text }) => text.length > maxTextLength) &&
       'Texts that end in … are cut; get_logbook_entry gives the whole.',
   ].filter(Boolean);

@@ -6,11 +6,11 @@ import { LOGBOOK, type Olog } from '../../providers/olog/types.js';
 import type { Store } from '../../providers/store/types.js';
 import type { Devices } from '../devices/types.js';
 import { planCreate } from './create.js';
-import { listedDevice, writtenNames } from './device-names.js';
+import { lookUpDevice } from './device-names.js';
 import { presentEntry, presentMatches, redactEntry } from './entries.js';
 import { existingEntry, knownNames } from './lookup.js';
 import { searchHub, searchOlog } from './search.js';
-import type { FoundEntries, Logbook, LogbookQuery } from './types.js';
+import type { FoundEntries, Logbook, LogbookMatches, LogbookQuery } from './types.js';
 import { planUpdate } from './update.js';
 
 export interface LogbookServices {
@@ -30,12 +30,9 @@ export function createLogbookServices(needs: Needs): LogbookServices {
   const olog = (): Olog => configured(needs.olog, LOGBOOK);
   const hub = (): KnowledgeHub => configured(needs.hub, { ...LOGBOOK, setting: KNOWLEDGE_HUB.setting });
 
-  const search: Logbook['search'] = async (query, read) =>
-    searchesHub ? searchHub(hub(), query, read) : searchOlog(olog(), query, read);
-
-  async function namesOf(name: string, read: ReadOptions): Promise<string[]> {
-    const device = await listedDevice(needs.devices, name, read);
-    return [name, ...(device ? writtenNames(device) : [])];
+  async function search(query: LogbookQuery, read: ReadOptions): Promise<LogbookMatches> {
+    const found = await (searchesHub ? searchHub(hub(), query, read) : searchOlog(olog(), query, read));
+    return { ...found, entries: found.entries.map(redactEntry) };
   }
 
   /** A mistyped tag or logbook finds nothing, just as a quiet one does. */
@@ -51,7 +48,8 @@ export function createLogbookServices(needs: Needs): LogbookServices {
     logbook: {
       search,
       async find({ device, ...query }, read): Promise<FoundEntries> {
-        const names = device === undefined ? query.names : await namesOf(device, read);
+        const names =
+          device === undefined ? query.names : (await lookUpDevice(needs.devices, device, read)).names;
         const found = await search({ ...query, names }, read);
         if (found.entries.length === 0 && !searchesHub)
           found.notes.push(...(await unknownNames(query, read)));

@@ -3,7 +3,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { BackendError, invalid } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
-import { LOGBOOK, type Olog, type OlogEntry } from '../../providers/olog/types.js';
+import { type EntryContent, LOGBOOK, type Olog, type OlogEntry } from '../../providers/olog/types.js';
 import { sameName } from './matching.js';
 
 /** Olog lists no more names than this by default, so a full list proves no name wrong. */
@@ -26,6 +26,20 @@ function entryNumber(given: string): string {
   const [number, ...others] = parts.filter((part) => /^\d{1,15}$/.test(part));
   if (number && others.length === 0) return String(Number(number));
   throw invalid(`entry_id "${given}" does not name one entry. Give its number, such as 1234.`);
+}
+
+/** Those of the two lists that are given, as Olog spells them. An entry may keep a name that was since retired. */
+export async function withKnownNames<Content extends Partial<EntryContent>>(
+  olog: Olog,
+  content: Content,
+  read: ReadOptions,
+  previous?: EntryContent,
+): Promise<Content> {
+  const [logbooks, tags] = await Promise.all([
+    content.logbooks && knownNames(olog, 'logbooks', content.logbooks, read, previous?.logbooks),
+    content.tags && knownNames(olog, 'tags', content.tags, read, previous?.tags),
+  ]);
+  return { ...content, logbooks, tags };
 }
 
 /** Olog's own spelling of each name. It checks none on an update, and minds the case on a new entry. */

@@ -1,10 +1,8 @@
 // One query, answered alike by Olog and by the Knowledge Hub's copy of it.
 import type { ReadOptions } from '../../core/call.js';
-import { unique } from '../../core/collections.js';
 import { toIso } from '../../core/time.js';
-import type { HubLogbookEntry, KnowledgeHub } from '../../providers/knowledge-hub/types.js';
-import type { Olog, OlogSearch } from '../../providers/olog/types.js';
-import { redactEntry } from './entries.js';
+import type { KnowledgeHub } from '../../providers/knowledge-hub/types.js';
+import { mergeMatches, type Olog, type OlogSearch } from '../../providers/olog/types.js';
 import { anchorsOf, fragmentsOf, matcherOf } from './matching.js';
 import type { LogbookEntry, LogbookMatches, LogbookQuery } from './types.js';
 
@@ -26,7 +24,7 @@ export async function searchOlog(
   const scans = (canNarrow ? narrowings : [undefined]).map((containing) =>
     scan(olog, query, containing, read),
   );
-  return merged(await Promise.all(scans), query.limit);
+  return mergeMatches(await Promise.all(scans), query.limit);
 }
 
 /** Pages on until more entries match than were asked for. A search for QF1 may first bring a page of QF12. */
@@ -64,37 +62,14 @@ export async function searchHub(
   query: LogbookQuery,
   read: ReadOptions,
 ): Promise<LogbookMatches> {
-  const { tag, start, end = Date.now(), limit } = query;
-  const window = start === undefined ? undefined : { start, end };
-  const matches = matcherOf(query);
-  const accepts = (entry: HubLogbookEntry): boolean => matches(fromHub(entry));
+  const { tag, start, limit } = query;
+  const accepts = matcherOf(query);
   const anchors = anchorsOf(query);
-  const searches = (anchors.length > 0 ? anchors : [undefined]).map(async (text) => {
-    const found = await hub.logbookEntries(
-      { text, tags: tag ? [tag] : undefined, window, accepts, limit },
-      read,
-    );
-    const notes = [...found.notes, "These come from the Knowledge Hub's copy, which may be a day behind."];
-    return { entries: found.entries.map(fromHub), more: found.more, notes };
-  });
-  return merged(await Promise.all(searches), limit);
-}
-
-function fromHub(entry: HubLogbookEntry): LogbookEntry {
-  return {
-    ...entry,
-    createdAt: entry.createdAt ?? null,
-    author: entry.author ?? null,
-    url: entry.url ?? null,
-  };
-}
-
-function merged(parts: LogbookMatches[], limit: number): LogbookMatches {
-  const byId = new Map(parts.flatMap(({ entries }) => entries).map((entry) => [entry.id, entry]));
-  const newestFirst = [...byId.values()].sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));
-  return {
-    entries: newestFirst.slice(0, limit).map(redactEntry),
-    more: newestFirst.length > limit || parts.some(({ more }) => more),
-    notes: unique(parts.flatMap(({ notes }) => notes)),
-  };
+  // A tag stands in the copy's text, so it can narrow the search too.
+  const searches = (anchors.length > 0 ? anchors : [tag]).map((text) =>
+    hub.logbookEntries({ text, start, accepts, limit }, read),
+  );
+  const found = mergeMatches(await Promise.all(searches), limit);
+  const caveat = "These come from the Knowledge Hub's copy, which may be a day behind.";
+  return { ...found, notes: [...found.notes, caveat] };
 }

@@ -1,8 +1,8 @@
 import type { Call, ReadOptions } from '../../core/call.js';
-import type { EntryContent, LogbookEntry } from '../../providers/olog/types.js';
+import type { EntryContent, LogbookMatches } from '../../providers/olog/types.js';
 import type { WritePlan } from '../writes/plan.js';
 
-export type { LogbookEntry } from '../../providers/olog/types.js';
+export type { LogbookEntry, LogbookMatches } from '../../providers/olog/types.js';
 
 /** All that is given must hold. */
 export interface LogbookQuery {
@@ -17,22 +17,9 @@ export interface LogbookQuery {
   limit: number;
 }
 
-export interface LogbookMatches {
-  /** Newest first, with secrets redacted. */
-  entries: LogbookEntry[];
-  /** True when older matches exist, or may. */
-  more: boolean;
-  /** What makes the answer incomplete, such as a copy that is a day old. */
-  notes: string[];
-}
-
 /** An entry as results show it. `presentEntry` makes one. */
-export interface Entry {
+export interface Entry extends EntryContent {
   id: string;
-  title: string;
-  text: string;
-  logbooks: string[];
-  tags: string[];
   created_at: string | null;
   author: string | null;
   url: string | null;
@@ -54,7 +41,7 @@ export interface FoundEntries {
 export type EntryDraft = Omit<EntryContent, 'tags'> & { tags?: string[] };
 
 export interface Logbook {
-  /** Throws `logbook_unconfigured` when there is no logbook. */
+  /** The entries are redacted. Throws `logbook_unconfigured` when there is no logbook. */
   search(query: LogbookQuery, options: ReadOptions): Promise<LogbookMatches>;
   /** The search as a person asks for it: a device by any of its names, and an answer cut to size. */
   find(query: LogbookQuery & { device?: string }, options: ReadOptions): Promise<FoundEntries>;

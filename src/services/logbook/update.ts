@@ -1,21 +1,13 @@
 import type { Call } from '../../core/call.js';
-import { BackendError, invalid } from '../../core/errors.js';
+import { invalid } from '../../core/errors.js';
 import type { WritePermit } from '../../core/permit.js';
-import { shorten } from '../../core/text.js';
-import {
-  type EntryContent,
-  LOGBOOK,
-  type Olog,
-  type OlogEntry,
-  UncertainWrite,
-} from '../../providers/olog/types.js';
+import { type EntryContent, type Olog, type OlogEntry, UncertainWrite } from '../../providers/olog/types.js';
 import { hashOf, type WritePlan } from '../writes/plan.js';
-import { PREVIEW_TEXT_LENGTH } from './create.js';
 import { redactEntry } from './entries.js';
 import { withHiddenParts } from './hidden-parts.js';
-import { existingEntry, knownNames } from './lookup.js';
+import { existingEntry, withKnownNames } from './lookup.js';
 import type { WrittenEntry } from './types.js';
-import { differences, readBack, written } from './verify.js';
+import { compared, differences, outcomeUnknown, previewOf, readBack } from './writing.js';
 
 type Changes = Partial<EntryContent>;
 
@@ -30,11 +22,7 @@ export async function planUpdate(
   }
   const writer = olog.writer(call);
   const entry = await existingEntry(olog, id, call);
-  const [logbooks, tags] = await Promise.all([
-    given.logbooks && knownNames(olog, 'logbooks', given.logbooks, call, entry.logbooks),
-    given.tags && knownNames(olog, 'tags', given.tags, call, entry.tags),
-  ]);
-  const shown = { title: given.title, text: given.text, logbooks, tags };
+  const shown = await withKnownNames(olog, given, call, entry);
   const changes = {
     ...shown,
     title: given.title && withHiddenParts('title', given.title, entry.title),
@@ -62,7 +50,7 @@ function describe({ title, text, logbooks, tags }: Changes, previous: EntryConte
     title && `New title: "${title}".`,
     logbooks && `Logbooks: from ${names(previous.logbooks)} to ${names(logbooks)}.`,
     tags && `Tags: from ${names(previous.tags)} to ${names(tags)}.`,
-    text && `Its text of ${previous.text.length} characters becomes: ${shorten(text, PREVIEW_TEXT_LENGTH)}`,
+    text && `Its text of ${previous.text.length} characters becomes: ${previewOf(text)}`,
   ];
   return sentences.filter(Boolean).join(' ');
 }
@@ -75,7 +63,7 @@ async function apply(
   call: Call,
 ): Promise<WrittenEntry> {
   if (differences(entry, changes).length === 0) {
-    return written(entry, true, 'The entry already reads so. Nothing was written.');
+    return compared(entry, changes, 'The entry already reads so. Nothing was written.');
   }
   const intended = {
     title: changes.title ?? entry.title,
@@ -90,7 +78,6 @@ async function apply(
     if (!(error instanceof UncertainWrite)) throw error;
     const result = await readBack(olog, entry, intended, call);
     if (result.verified) return result;
-    const advice = 'Outcome unknown: read the entry with get_logbook_entry before trying again.';
-    throw new BackendError(LOGBOOK, error.failure, `${error.message} ${advice}`);
+    throw outcomeUnknown(error, 'read the entry with get_logbook_entry before trying again.');
   }
 }

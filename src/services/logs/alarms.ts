@@ -4,7 +4,7 @@ import { configured, failureOf, messageOf } from '../../core/errors.js';
 import { type TimeWindow, toIso } from '../../core/time.js';
 import { ALARM_LOGGER, type AlarmChange, type AlarmLogger } from '../../providers/alarm-logger/types.js';
 import type { Devices } from '../devices/types.js';
-import { listedDevice, writtenNames } from '../logbook/device-names.js';
+import { lookUpDevice } from '../logbook/device-names.js';
 import { presentMatches } from '../logbook/entries.js';
 import type { Logbook } from '../logbook/types.js';
 import { pvFilterOf } from './pv-filter.js';
@@ -23,9 +23,8 @@ export async function alarmHistory(
   { name, window, limit }: { name: string; window: TimeWindow; limit: number },
   read: ReadOptions,
 ): Promise<AlarmHistory> {
-  const device = await listedDevice(needs.devices, name, read);
+  const { device, names } = await lookUpDevice(needs.devices, name, read);
   const filter = pvFilterOf(device?.name ?? name, device ? [device] : []);
-  const names = [name, ...(device ? writtenNames(device) : [])];
   const fromLogger = async (): ReturnType<AlarmLogger['changes']> =>
     configured(needs.alarmLogger, ALARM_LOGGER).changes({ ...filter, window, enough: limit }, read);
   const [logged, tagged] = await Promise.allSettled([
@@ -44,14 +43,11 @@ export async function alarmHistory(
   const cuts = [unread && `Alarms up to ${toIso(unread)} are left out: set end to that.`, entries?.truncated];
   const isUnknown = !device && needs.devices.directories.length > 0;
   const notes = [
-    ...(isUnknown
-      ? [`No one device was found as "${name}", so it was matched as written. Check it with get_device.`]
-      : []),
-    ...(alarms
-      ? ['An alarm raised before start and unchanged since is not listed; device_status shows it.']
-      : []),
+    isUnknown &&
+      `No directory gave one device for "${name}", so it was matched as written. Check it with get_device.`,
+    alarms && 'An alarm raised before start and unchanged since is not listed; device_status shows it.',
     ...(entries?.notes ?? []),
-  ];
+  ].filter((note) => typeof note === 'string');
   return {
     device: device?.name ?? name,
     start: toIso(window.start),

@@ -14,7 +14,7 @@ export interface LogLine {
   line: string;
 }
 
-export interface PodLogQuery {
+interface PodLogQuery {
   namespace?: string;
   pod?: string;
   container?: string;
