@@ -15,6 +15,22 @@ const DIRECTORY_MS = 1000;
 const BACKEND_MS = 10_000;
 /** Reading the record and its limits, completion, and the readback. */
 const PV_WRITE_MS = 2 * PV_MS + 2000 + PV_MS;
+const DRAWING_MS = 20_000;
+const PAUSE_MS = 300;
+
+/** The pause leaves time for its IOC to fail, and for others to meet its hold on the PV. */
+export const PROCEDURE = `
+version: 1
+description: Waits, and then writes one value.
+parameters:
+  supply: { type: choice, choices: [PS1, PS2, PS3] }
+  value: { type: integer, min: 0, max: 1000000000 }
+steps:
+  - { do: pause, seconds: ${PAUSE_MS / 1000} }
+  - { do: set, pv: 'SR:\${supply}:TRIM1_SP', value: '\${value}' }
+on_abort:
+  - { do: log, text: It was stopped. }
+`;
 
 export interface Action {
   tool: string;
@@ -26,7 +42,7 @@ export interface Action {
   clock?: { ioc: SoakIoc; readingsIn(result): unknown[] };
 }
 
-type Choice = [weight: number, make: (ioc: SoakIoc, dice: Dice) => Action];
+type Choice = [weight: number, make: (ioc: SoakIoc, dice: Dice, night: Night) => Action];
 
 let lastMark = 1_000_000;
 
@@ -68,6 +84,22 @@ function writeValue(ioc: SoakIoc, dice: Dice): Action {
     : { ...ask('set_pv_value', { pv_name, pv_value: mark }, PV_WRITE_MS), mark };
 }
 
+function runProcedure(ioc: SoakIoc): Action {
+  const mark = String(++lastMark);
+  const args = { name: 'slow_write', params: { supply: ioc.device, value: Number(mark) } };
+  // It reads and checks when it is planned, and checks again at its step.
+  return { ...ask('execute_procedure', args, 3 * PV_MS + PAUSE_MS + PV_WRITE_MS), mark };
+}
+
+function restoreValue(ioc: SoakIoc, dice: Dice, { facility }: Night): Action {
+  const mark = String(++lastMark);
+  const { tree } = facility.saveRestore;
+  const values = { [`${ioc.prefix}:${dice.pick(SETPOINTS)}`]: Number(mark) };
+  tree.addConfiguration({ path: `/Night/${mark}`, snapshots: [{ name: 'only', values }] });
+  const snapshot = tree.at(`/Night/${mark}/only`).fields.uniqueId;
+  return { ...ask('restore_saverestore_snapshot', { snapshot }, BACKEND_MS + PV_MS + PV_WRITE_MS), mark };
+}
+
 function writeEntry(): Action {
   const mark = String(++lastMark);
   const entry = { title: mark, text: 'Night shift.', logbooks: ['operations'] };
@@ -107,6 +139,10 @@ export const CHOICES: Choice[] = [
   [1, () => ask('what_changed', { device_name: 'QF12', start: '-1h' }, 6000)],
   [20, writeValue],
   [2, writeEntry],
+  [2, runProcedure],
+  [2, restoreValue],
+  [1, () => ask('job_status', {}, PV_MS)],
+  [1, () => ask('plot_pv_history', { pvs: ['SR:QF12:CURRENT_RB'] }, BACKEND_MS + DRAWING_MS)],
   [1, () => ask('search_pod_logs', { namespace: 'ring', pod: 'quads-arc1-0' })],
   ...Object.values(QUESTIONS).map((question): Choice => [1, () => question]),
 ];
@@ -125,10 +161,14 @@ export async function perform(night: Night, client: Client, action: Action, dice
   return result;
 }
 
-function toldBy({ status, message = '' }): Told {
-  if (/outcome unknown/i.test(message)) return 'unknown';
-  // The legacy tool gives an error for a write that another has overwritten by the time it is read back.
-  return status === 'success' || / accepted .* but reads back /.test(message) ? 'done' : 'not done';
+/** `result` is a procedure's account, and `failed` a restore's. */
+function toldBy({ status, state = 'completed', message = '', result = message, failed, pvs_written }): Told {
+  const restored = failed?.[0]?.outcome;
+  if (restored === 'unknown' || /outcome unknown/i.test(result)) return 'unknown';
+  if (failed) return pvs_written > 0 || restored === 'differs' ? 'done' : 'not done';
+  // A write that was overwritten by the time it is read back, or cannot be read back, may come as an error.
+  const wasAccepted = / accepted .* (but reads back|and then could not be read back)/.test(result);
+  return wasAccepted || (status === 'success' && state === 'completed') ? 'done' : 'not done';
 }
 
 async function callOnce(night: Night, client: Client, action: Action) {

@@ -26,7 +26,7 @@ export class Operator {
   async workUntil(end: number): Promise<void> {
     const { night, dice } = this;
     for (await this.think(); Date.now() < end; await this.think()) {
-      const action = dice.pick(WEIGHTED)(dice.pick(night.iocs), dice);
+      const action = dice.pick(WEIGHTED)(dice.pick(night.iocs), dice, night);
       const vanishes = dice.chance(VANISHING_SHARE);
       const call = perform(night, this.client, action, dice);
       if (vanishes) await this.vanishDuring(call);

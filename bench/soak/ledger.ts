@@ -3,13 +3,15 @@ import { auditRecords } from '../../test/support/audit.js';
 import type { Night } from './night.js';
 
 /** Notes each disagreement as a miss, and returns how many writes the backends carried out. */
-export function checkWrites({ server, facility, iocs, writes, misses }: Night): number {
+export function checkWrites({ server, facility, iocs, writes, misses, counts }: Night): number {
   const titles = facility.olog.entries.filter(({ owner }) => owner === 'argus').map(({ title }) => title);
   const carriedOut = [...iocs.flatMap((ioc) => ioc.processedValues()), ...titles];
   const records = auditRecords(server);
-  const outcomes = new Map(records.filter(({ event }) => event === 'outcome').map((it) => [it.id, it]));
+  const byId = (event: string) =>
+    new Map(records.filter((it) => it.event === event).map((it) => [it.id, it]));
+  const [outcomes, jobEnds] = [byId('outcome'), byId('job_ended')];
+  counts.jobs = jobEnds.size;
   const intents = records.filter(({ event }) => event === 'intent');
-  const markOf = ({ intent }) => String(intent.value ?? intent.title);
   const [timesDone, timesAudited] = [tally(carriedOut), tally(intents.map(markOf))];
   const miss = (mark: string, what: string) => misses.push(['writes', `${mark} ${what}`]);
 
@@ -24,11 +26,20 @@ export function checkWrites({ server, facility, iocs, writes, misses }: Night): 
   }
   for (const intent of intents) {
     const outcome = outcomes.get(intent.id);
-    if (!outcome) miss(markOf(intent), 'has no outcome in the audit log');
-    else if (outcome.result && !timesDone.has(markOf(intent)))
+    const end = outcome?.result?.job_id ? jobEnds.get(intent.id) : outcome;
+    const isDone = end?.state ? end.state === 'completed' : end?.result;
+    if (!end) miss(markOf(intent), 'has no outcome in the audit log');
+    else if (isDone && !timesDone.has(markOf(intent)))
       miss(markOf(intent), 'was audited as done, and is lost');
   }
   return carriedOut.length;
+}
+
+/** From the audit record of a PV write, a logbook entry, a procedure or a restore. */
+function markOf({ intent }): string {
+  return String(
+    intent.value ?? intent.title ?? intent.steps?.at(-1).value ?? Object.values(intent.values)[0],
+  );
 }
 
 function tally(marks: string[]): Map<string, number> {

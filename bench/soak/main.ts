@@ -6,9 +6,10 @@ import { parseArgs } from 'node:util';
 import { Agent, setGlobalDispatcher } from 'undici';
 import { bundle } from '../../scripts/bundle.js';
 import { healthyRing } from '../../src/simulator/demo/beamline.js';
+import { scratchFolder } from '../../test/support/argus.js';
 import { spawnHttpArgus } from '../../test/support/http-argus.js';
 import { startWholeFacility } from '../../test/support/whole-facility.js';
-import { CHOICES, perform, SLACK_MS } from './actions.js';
+import { CHOICES, PROCEDURE, perform, SLACK_MS } from './actions.js';
 import { Operator } from './clients.js';
 import { modelOf, startSoakIoc } from './iocs.js';
 import { checkWrites } from './ledger.js';
@@ -61,6 +62,7 @@ async function setUp(): Promise<Night> {
     ...facility.env,
     EPICS_CA_ADDR_LIST: `${facility.env.EPICS_CA_ADDR_LIST} ${iocs[0].address} ${iocs[1].address}`,
     EPICS_PVA_ADDR_LIST: iocs[2].address,
+    ARGUS_PROCEDURES_PATH: scratchFolder({ 'slow_write.yaml': PROCEDURE }),
     DOCUMENTATION_BACKEND: 'knowledge_hub',
     // Otherwise an outage of these two would be over before anybody felt it.
     CACHE_CHANNELFINDER_TTL_SECONDS: '1',
@@ -73,7 +75,7 @@ async function setUp(): Promise<Night> {
     if (!/^\{"level":"(info|warn)"/.test(line))
       misses.push(['no crash', `the log says: ${line.slice(0, 400)}`]);
   });
-  const counts = { calls: 0, errors: 0, vanished: 0, liveValues: 0, readsInOutages: 0 };
+  const counts = { calls: 0, errors: 0, vanished: 0, jobs: 0, liveValues: 0, readsInOutages: 0 };
   return {
     server,
     facility,
@@ -115,7 +117,7 @@ async function workThrough(night: Night): Promise<Partial<Record<Requirement, st
     'no crash': `${counts.calls} calls, ${counts.errors} of them answered with an error`,
     deadlines: `latest answer ${worstOverrunMs} ms after its deadline (${SLACK_MS} allowed)`,
     'live values': `${counts.liveValues} ages checked, ${counts.readsInOutages} reads of an IOC that was down`,
-    writes: `${writes.size} asked for, ${carriedOut} carried out, ${unknown} with the outcome unknown to the caller`,
+    writes: `${writes.size} asked for, ${carriedOut} carried out, ${counts.jobs} run as jobs, ${unknown} with the outcome unknown to the caller`,
     resources: held,
     recovery: `slowest ${Math.max(...recoveries.map(({ ms }) => ms))} ms`,
   };
@@ -125,10 +127,14 @@ async function workThrough(night: Night): Promise<Partial<Record<Requirement, st
 async function askEverything(night: Night, client: Client, when: string): Promise<void> {
   const dice = new Dice(seed, when);
   for (const [, make] of CHOICES) {
-    const actions = night.iocs.map((ioc) => make(ioc, dice));
+    const actions = night.iocs.map((ioc) => make(ioc, dice, night));
     const results = await Promise.all(actions.map((action) => perform(night, client, action)));
-    const failed = results.find(({ status }) => status !== 'success');
-    if (failed) night.misses.push(['recovery', `${actions[0].tool} failed ${when}: ${failed.message}`]);
+    const failed = results.find(({ status, complete }) => status !== 'success' || complete === false);
+    if (failed)
+      night.misses.push([
+        'recovery',
+        `${actions[0].tool} failed ${when}: ${failed.message ?? failed.reason}`,
+      ]);
   }
 }
 

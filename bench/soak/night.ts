@@ -22,7 +22,14 @@ export interface Night {
   misses: [Requirement, string][];
   /** What the caller of each write was told, by the write's unique value or title. */
   writes: Map<string, Told>;
-  counts: { calls: number; errors: number; vanished: number; liveValues: number; readsInOutages: number };
+  counts: {
+    calls: number;
+    errors: number;
+    vanished: number;
+    jobs: number;
+    liveValues: number;
+    readsInOutages: number;
+  };
   /** The most by which any call exceeded its deadline; negative if none did. */
   worstOverrunMs: number;
   recoveries: { fault: string; ms: number }[];
