@@ -26,7 +26,7 @@ export interface Sync {
 }
 
 /** The latest attempt to sync, successful or not. */
-export interface Operation {
+interface Operation {
   /** `Running`, `Terminating`, `Succeeded`, `Failed` or `Error`. */
   phase: string;
   message?: string;

@@ -31,7 +31,7 @@ export function isOutOfReach(error: unknown): boolean {
   return error instanceof ForbiddenError || error instanceof NotFoundError;
 }
 
-export interface Connection extends Credentials {
+interface Connection extends Credentials {
   rest: RestClient;
   dispatcher(): Promise<Dispatcher>;
 }

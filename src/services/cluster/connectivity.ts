@@ -16,7 +16,7 @@ import type { IocRef, Iocs } from './types.js';
 
 export const MAX_TARGETS = 32;
 
-export interface ConnectivityQuestion {
+interface ConnectivityQuestion {
   ioc?: string;
   hosts?: string[];
   port?: number;
@@ -25,7 +25,7 @@ export interface ConnectivityQuestion {
   count: number;
 }
 
-export interface TargetReport {
+interface TargetReport {
   target: string;
   port: number | null;
   source: string;

@@ -21,7 +21,7 @@ export interface TerminationDetails {
   finished_at: string | null;
 }
 
-export interface ContainerDetails {
+interface ContainerDetails {
   name: string;
   image: string | null;
   ready: boolean;

@@ -59,7 +59,7 @@ export interface NodeInspection extends Inspected {
   cpu?: NodeCpuFigures;
 }
 
-export interface PodQuestion {
+interface PodQuestion {
   pod?: string;
   ioc?: string;
   namespace?: string;

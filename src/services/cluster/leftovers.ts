@@ -12,7 +12,7 @@ import { type Judgement, judge, type LeftoverFacts } from './leftover-rules.js';
 import { type ClusterFinding, Parts, withDeadline, worstFirst } from './reports.js';
 import type { Iocs } from './types.js';
 
-export interface Leftover extends Judgement {
+interface Leftover extends Judgement {
   kind: string;
   name: string;
   instance: string;

@@ -32,7 +32,7 @@ export interface Listing<Item> {
   of(ioc: IocRef): Item | undefined;
 }
 
-export interface PodListing extends Listing<Pod> {
+interface PodListing extends Listing<Pod> {
   /** Those that are not labelled as IOCs too. */
   all: readonly Pod[];
 }

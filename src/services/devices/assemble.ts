@@ -11,7 +11,7 @@ import { type InventoryIndex, namesOf } from './inventory-index.js';
 import { classify, guessPvs, type ListedPv } from './roles.js';
 import type { Device } from './types.js';
 
-export interface Draft {
+interface Draft {
   channels: Channel[];
   entry?: InventoryDevice;
   /** ChannelFinder's `device` property. */

@@ -21,7 +21,7 @@ import type { SourceNeeds } from './sources.js';
 const PAGE_BYTES = 21_000;
 const MAX_NOTES = 8;
 
-export interface BeamlineQuery extends BeamlineFile {
+interface BeamlineQuery extends BeamlineFile {
   query?: string;
   devgroup?: string;
   devfunc?: string;
@@ -31,7 +31,7 @@ export interface BeamlineQuery extends BeamlineFile {
   offset: number;
 }
 
-export interface BeamlineDevice {
+interface BeamlineDevice {
   name: string;
   /** What its PVs call it, when `name` is its alias. */
   inventory_name?: string;

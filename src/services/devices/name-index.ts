@@ -10,7 +10,7 @@ const MAX_EDITS = 3;
 /** Where names are numbered, every neighbour is one edit away. These likelier slips must count for less. */
 const SLIPS = { otherZeros: 0.1, swap: 0.5, wrongLetter: 0.7, missingOrExtraLetter: 0.6 };
 
-export interface Near<Item> {
+interface Near<Item> {
   device: Item;
   /** Roughly the number of wrong characters. */
   edits: number;

@@ -53,7 +53,7 @@ const CONCEPTS = Object.entries({
   'interlock fault trip': 'interlock',
 }).map(([words, codes], index) => ({ term: `#${index}#`, words: words.split(' '), codes }));
 
-export interface Vocabulary {
+interface Vocabulary {
   /** The concepts that a word of a question can mean. */
   meanings: ReadonlyMap<string, readonly string[]>;
   /** The concepts that a token of a name or description stands for. */

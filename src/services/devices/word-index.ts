@@ -32,7 +32,7 @@ interface Phrase {
   number?: string;
 }
 
-export interface Question {
+interface Question {
   phrases: Phrase[];
   /** From 1, or -1 for "last". */
   ordinal?: number;
