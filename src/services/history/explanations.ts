@@ -36,7 +36,7 @@ export function explainEmpty(events: PvEvents): { reason: EmptyReason; note: str
     case 'not_archived':
       return {
         reason: 'not_archived',
-        note: `${pv} is not archived. Check the name and its letter case; archive_pvs starts archiving.`,
+        note: `${pv} is not archived. Check the name and its letter case (get_device lists a device's PVs); archive_pvs starts archiving.`,
       };
     case 'pending':
       return { reason: 'pending', note: `Archiving of ${pv} has not begun yet (${archiving.detail}).` };

@@ -29,7 +29,9 @@ export async function podLines(
 ): Promise<PodLogLines> {
   const { pod } = query;
   if (pod === undefined || !iocs.hasKubernetes) {
-    const setting = `${LOKI.setting}, or give pod to read its own log, which needs ${KUBERNETES.setting}`;
+    const setting = iocs.hasKubernetes
+      ? `${LOKI.setting} to search all pods, or give pod to read that pod's own log`
+      : `${LOKI.setting}, or ${KUBERNETES.setting} to read a pod's own log`;
     return fromLoki(configured(loki, { ...LOKI, setting }), query, read);
   }
   const endsAt = performance.now() + BOTH_SOURCES_MS;
