@@ -4,8 +4,7 @@ import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, messageOf } from '../../core/errors.js';
 import { getOrCreate } from '../../core/maps.js';
-import { redactText } from '../../core/redaction.js';
-import { shorten } from '../../core/text.js';
+import { redactedStart } from '../../core/redaction.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { lazily, TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { HttpConnections } from '../http/connections.js';
@@ -125,7 +124,7 @@ export class KubernetesApi {
       return credentials;
     } catch (error) {
       const source = this.settings.KUBECONFIG ? 'KUBECONFIG' : "The pod's service account";
-      const reason = shorten(redactText(messageOf(error)), 300);
+      const reason = redactedStart(messageOf(error), 300);
       throw new BackendError(KUBERNETES, 'error', `${source} cannot be used for Kubernetes: ${reason}`);
     }
   }
@@ -159,5 +158,5 @@ export function reasonOf({ body }: Pick<RestReply, 'body'>): string {
   } catch {
     // Proxies, and the API's own router, answer in plain text.
   }
-  return shorten(redactText(reason), 300);
+  return redactedStart(reason, 300);
 }

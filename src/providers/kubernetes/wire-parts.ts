@@ -1,7 +1,6 @@
 // The pieces that all Kubernetes objects are made of, Argo CD's too. Empty fields may be absent or null.
 import * as z from 'zod';
-import { redactText } from '../../core/redaction.js';
-import { shorten } from '../../core/text.js';
+import { redactedStart } from '../../core/redaction.js';
 import { maybe } from '../nullable.js';
 
 const MAX_MESSAGE_LENGTH = 1000;
@@ -23,7 +22,7 @@ export const count = maybe(z.number());
 export const flag = maybe(z.boolean());
 export const instant = text.transform((time) => (time ? Date.parse(time) || undefined : undefined));
 /** Free text, which may quote a command line or a URL with its password. */
-export const message = text.transform((said) => said && shorten(redactText(said), MAX_MESSAGE_LENGTH));
+export const message = text.transform((said) => said && redactedStart(said, MAX_MESSAGE_LENGTH));
 export const labels = z
   .record(z.string(), z.coerce.string())
   .nullish()
