@@ -6,7 +6,6 @@ export const STYLES = {
   dashes: {
     convention: 'epics-containers',
     naming: {
-      separator: ':',
       signals:
         'Current-SP Current-Mon PwrState-Sel PwrState-Sts IntlkWater-Mon WaterFlow-Mon Voltage-Mon Temp-Mon CtrlMode-Mon Field-Mon',
       states: ['Off', 'On', 'Standby', 'Interlocked'],
@@ -17,7 +16,6 @@ export const STYLES = {
     convention: 'epics-containers',
     namesDevices: false,
     naming: {
-      separator: ':',
       signals:
         'Current Current_RBV Power Power_RBV Fault_RBV Flow_RBV Voltage_RBV Temperature_RBV Mode_RBV Field_RBV',
       states: ['Power Off', 'Power On', 'Standby', 'Tripped'],
@@ -27,7 +25,6 @@ export const STYLES = {
   terse: {
     namesDevices: false,
     naming: {
-      separator: ':',
       signals: 'SETI I STATE:CMD STATE ILK FLOW V TEMP MODE B',
       states: ['off', 'on', 'stby', 'error'],
       interlock: ['good', 'bad'],

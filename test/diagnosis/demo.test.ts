@@ -20,6 +20,14 @@ test('only QF12 is in trouble', async () => {
   expect(faults).toMatchObject([{ cause: 'interlock', devices: ['QF12'] }]);
 });
 
+test('the rollout went first, and the cooling water was the first fault', async () => {
+  expect(await argus.call('what_changed')).toMatchObject({
+    first: { kind: 'sync' },
+    first_fault: { subject: 'SR:QF12:WATER_FLOW_RB' },
+    order_uncertain: [],
+  });
+});
+
 test('a quantity can be found by its description', async () => {
   const { channels } = await argus.call('search_pvs', { query: 'beam current' });
   expect(channels[0]).toMatchObject({

@@ -2,9 +2,10 @@
 import { groupBy, unique } from '../../core/collections.js';
 import { listed } from '../../core/text.js';
 import type { Application } from '../../providers/argocd/types.js';
-import type { Pod } from '../../providers/kubernetes/types.js';
+import type { ClusterEvent, Pod } from '../../providers/kubernetes/types.js';
 import type { IocRef, Iocs, Listing, Namespaces } from '../cluster/types.js';
 import { applicationEvents, nodeEvents, podEvents } from '../diagnosis/events.js';
+import { isRunning } from '../diagnosis/rules/pod-state.js';
 import type { Inquiry } from './inquiry.js';
 import type { Scope } from './scope.js';
 import type { Change } from './types.js';
@@ -66,9 +67,17 @@ async function podChanges(iocs: Iocs, scope: Scope, inquiry: Inquiry): Promise<C
   const eventsByPod = groupBy(events.flat(), ({ of }) => of);
   const hosts = new Set(pods.map(({ node }) => node));
   return [
-    ...pods.flatMap((pod) => podEvents(pod, eventsByPod.get(`${pod.namespace}/${pod.name}`))),
+    ...pods.flatMap((pod) => changesOfPod(pod, eventsByPod.get(`${pod.namespace}/${pod.name}`))),
     ...nodes.filter(({ name }) => hosts.has(name)).flatMap(nodeEvents),
   ];
+}
+
+function changesOfPod(pod: Pod, events: readonly ClusterEvent[] | undefined): Change[] {
+  const hasNeverEnded = pod.restartCount === 0 && isRunning(pod);
+  return podEvents(pod, events).map((event) => ({
+    ...event,
+    isCleanStart: hasNeverEnded && event.kind === 'restart',
+  }));
 }
 
 function mayHaveRestartedUnseen({ containers }: Pod, start: number): boolean {

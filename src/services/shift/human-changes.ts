@@ -62,6 +62,7 @@ async function writes({ audit }: Needs, scope: Scope, inquiry: Inquiry): Promise
     if (found.size < MAX_WRITES) found.set(record.id, { intent: record });
     else isCut = true;
   }
+  if (audit.gap) inquiry.missed("ARGUS's writes", audit.gap);
   if (isCut) inquiry.missed("ARGUS's writes", `Only the first ${MAX_WRITES} were read.`);
   return [...found.values()].map(({ intent, outcome }) => {
     const action = shorten(redactText(String(intent.action)), MAX_QUOTE_LENGTH);

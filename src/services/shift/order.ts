@@ -26,7 +26,7 @@ export function correctedTime({ time, ioc }: Change, offsets: ClockOffsets): num
 /** @param timeline oldest first */
 export function orderOf(timeline: readonly Change[], offsets: ClockOffsets): Order {
   const changes = timeline.filter(({ kind }) => !NOT_CHANGES.has(kind));
-  const faults = changes.filter(({ kind }) => FAULTS.has(kind));
+  const faults = changes.filter(({ kind, isCleanStart }) => FAULTS.has(kind) && !isCleanStart);
   const iocsWithEvents = new Set(timeline.map(({ ioc }) => ioc));
   const wrongClocks = [...offsets].filter(([ioc]) => iocsWithEvents.has(ioc)).slice(0, MAX_NAMED_CLOCKS);
   const doubts = [

@@ -6,7 +6,7 @@ import { SECOND, type TimeWindow, toIso } from '../../core/time.js';
 import { ALARM_LOGGER, type AlarmChange } from '../../providers/alarm-logger/types.js';
 import { archiveEvents, readingEvents } from '../diagnosis/events.js';
 import { CLOCK_TOLERANCE_MS, isNeverProcessed, spokenValue } from '../diagnosis/signals.js';
-import type { PvEvents } from '../history/types.js';
+import type { EventsOfMany, PvEvents } from '../history/types.js';
 import type { Inquiry } from './inquiry.js';
 import { type LiveLook, lookLive, type WatchedPv } from './live.js';
 import type { Scope } from './scope.js';
@@ -17,6 +17,7 @@ const MAX_ARCHIVES = 200;
 const MAX_LOGGED_ALARMS = 4000;
 /** The share of the remaining time that the archives get, so that a partial answer still arrives. */
 const ARCHIVE_SHARE = 0.9;
+const ARCHIVES = 'archived steps and alarms';
 const SETPOINT_ROLES = new Set(['setpoint', 'state_setpoint', 'motor']);
 
 export async function pvChanges(
@@ -67,7 +68,6 @@ function urgency({ reading, isSilent, isPrimary, role }: WatchedPv, start: numbe
 }
 
 async function readArchives(needs: Needs, look: LiveLook, inquiry: Inquiry): Promise<Map<string, PvEvents>> {
-  const topic = 'archived steps and alarms';
   const { start, end } = inquiry.window;
   const names = look.pvs
     .filter(({ role }) => role !== 'heartbeat')
@@ -76,33 +76,31 @@ async function readArchives(needs: Needs, look: LiveLook, inquiry: Inquiry): Pro
   // A fast clock has filed its latest samples in the future.
   const window = { start, end: end + Math.ceil(Math.max(0, ...look.offsets.values())) };
   const options = { ...inquiry.read, deadlineMs: inquiry.remainingMs * ARCHIVE_SHARE };
-  const answer = await inquiry.ask(topic, 'the archiver', () =>
+  const answer = await inquiry.ask(ARCHIVES, 'the archiver', () =>
     needs.history.events(names.slice(0, MAX_ARCHIVES), window, options),
   );
   if (!answer) return new Map();
-
-  const note = (reason: string, affected: { pv: string }[]): void => {
-    const pvs = affected.map(({ pv }) => pv);
-    if (pvs.length > 0) inquiry.missed(topic, `${reason} ${listed(pvs, 3)}.`);
-  };
-  const { read, unread } = answer;
   if (names.length > MAX_ARCHIVES) {
     inquiry.missed(
-      topic,
+      ARCHIVES,
       `Only the likeliest ${MAX_ARCHIVES} of ${names.length} PVs were read. Ask about less.`,
     );
   }
-  note(`${unread[0]?.message} Not read:`, unread);
-  note(
-    'Nothing is archived of',
-    read.filter(({ last }) => !last),
-  );
-  note(
-    'The archive has gaps for',
-    read.filter((archive) => hasBlindSpot(archive, start)),
-  );
-  note('Only some of the many changes are shown for', read.filter(isCutShort));
-  return new Map(read.map((archive) => [archive.pv, archive]));
+  noteWhatIsMissing(answer, inquiry);
+  return new Map(answer.read.map((archive) => [archive.pv, archive]));
+}
+
+function noteWhatIsMissing({ read, unread }: EventsOfMany, inquiry: Inquiry): void {
+  const shortfalls: [reason: string, affected: { pv: string }[]][] = [
+    [`${unread[0]?.message} Not read:`, unread],
+    ['Nothing is archived of', read.filter(({ last }) => !last)],
+    ['The archive has gaps for', read.filter((archive) => hasBlindSpot(archive, inquiry.window.start))],
+    ['Only some of the many changes are shown for', read.filter(isCutShort)],
+  ];
+  for (const [reason, affected] of shortfalls) {
+    const pvs = affected.map(({ pv }) => pv);
+    if (pvs.length > 0) inquiry.missed(ARCHIVES, `${reason} ${listed(pvs, 3)}.`);
+  }
 }
 
 /** A gap that is not an event of the window. */
@@ -110,15 +108,8 @@ function hasBlindSpot({ gaps }: PvEvents, start: number): boolean {
   return gaps.some((gap) => gap.reason !== 'disconnected' || gap.start < start);
 }
 
-function isCutShort({
-  kind,
-  steps,
-  stepCount,
-  alarmChanges,
-  alarmChangeCount,
-  gaps,
-  gapCount,
-}: PvEvents): boolean {
+function isCutShort(archive: PvEvents): boolean {
+  const { kind, steps, stepCount, alarmChanges, alarmChangeCount, gaps, gapCount } = archive;
   const lostStates = kind === 'enum' && stepCount > steps.length;
   return lostStates || alarmChangeCount > alarmChanges.length || gapCount > gaps.length;
 }

@@ -1,6 +1,6 @@
 // The handover: what happened, and what is still open, as Markdown for the logbook.
 import { unique } from '../../core/collections.js';
-import { listed } from '../../core/text.js';
+import { listed, wholeName } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
 import type { FaultGroup, MachineSummary } from '../diagnosis/types.js';
 import type { Inquiry } from './inquiry.js';
@@ -15,7 +15,7 @@ export async function shiftReport(needs: Needs, inquiry: Inquiry): Promise<Shift
     inquiry.ask('open faults', 'the machine summary', () => needs.diagnosis.machineSummary(inquiry.read)),
   ]);
   const { start, end } = changed;
-  const open = machine?.faults.filter(({ severity }) => severity !== 'info');
+  const open = machine?.faults;
   const notChecked = unique([...inquiry.notChecked(), ...(machine?.not_checked ?? [])]);
   const sections = [
     section(`Still open at ${minuteOf(toIso(Date.now()))} UTC`, openItems(machine, open ?? [])),
@@ -39,7 +39,8 @@ function openItems(machine: MachineSummary | undefined, open: FaultGroup[]): str
   if (!machine) return ['Unknown: the present state could not be read.'];
   const items = open.slice(0, MAX_OPEN_FAULTS).map(({ message, devices, device_count: count, next_step }) => {
     const examples = listed(devices.slice(0, 5)) + (count > 5 ? ' and others' : '');
-    return `${message}${examples ? ` (${examples})` : ''} Next: ${next_step}`;
+    const isNamed = devices.every((name) => wholeName(name).test(message));
+    return `${message}${isNamed ? '' : ` (${examples})`} Next: ${next_step}`;
   });
   const more =
     open.length > items.length ? [`${open.length - items.length} more faults: see machine_summary.`] : [];

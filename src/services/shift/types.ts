@@ -42,6 +42,8 @@ export interface Change extends TimelineEvent {
   ioc?: string;
   /** Set when `time` is only approximate: the rest of a sentence that says why. */
   vague?: string;
+  /** For the first start of a pod that has run since, as after a rollout. It is a change, and no fault. */
+  isCleanStart?: boolean;
 }
 
 /** By IOC: how far its timestamps are ahead of our clock, where that was seen. */

@@ -1,7 +1,7 @@
 // The demo's storage ring in good health, and larger machines of the same kind.
-import { DAY, HOUR, MINUTE } from '../../core/time.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../core/time.js';
 import { beamCurrentMonitor, camera, gauge, motorRecord } from './instruments.js';
-import { EPIK8S_NAMING, type Magnet, magnet, type Naming } from './magnet.js';
+import { type Magnet, magnet, type Naming } from './magnet.js';
 import type { BeamlineModel, DeviceModel, IocModel } from './model.js';
 import { logbookEntries, MANUALS } from './paperwork.js';
 import { change, type Tracked } from './signals.js';
@@ -72,12 +72,7 @@ export function healthyRing(style: Style = {}): Stage {
   const cameras = iocOf('cameras', 'cam', 'k8s-3', [camera('SR', 'CAM01')], style);
   cameras.deployed.pod.startedAt = now - 3 * HOUR;
   cameras.deployed.application = {
-    history: [
-      {
-        revision: '9f2c41d07be3a5c6d8e9f0a1b2c3d4e5f6a7b8c9',
-        time: now - 3 * HOUR,
-      },
-    ],
+    history: [{ revision: '9f2c41d07be3a5c6d8e9f0a1b2c3d4e5f6a7b8c9', time: now - 3 * HOUR - 5 * SECOND }],
   };
   return {
     now,
@@ -107,7 +102,7 @@ export function healthyRing(style: Style = {}): Stage {
 export function largeMachine(iocCount: number, devicesPerIoc: number): BeamlineModel {
   const iocs = Array.from({ length: iocCount }, (_, ioc) => {
     const supplies = Array.from({ length: devicesPerIoc }, (_, index) =>
-      magnet('SR', `Q${ioc * devicesPerIoc + index + 1}`, 100, EPIK8S_NAMING),
+      magnet('SR', `Q${ioc * devicesPerIoc + index + 1}`, 100),
     );
     return iocOf(`quads-${ioc + 1}`, 'mag', `k8s-${Math.floor(ioc / 10) + 1}`, supplies, {});
   });

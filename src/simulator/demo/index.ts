@@ -10,7 +10,7 @@ import { healthyRing, type Stage } from './beamline.js';
 import { FAULTS } from './faults.js';
 import { facilityOf, signalsOf } from './model.js';
 
-export type DemoFault = Cause | 'none';
+type DemoFault = Cause | 'none';
 
 export const DEMO_FAULTS: readonly DemoFault[] = [...CAUSES, 'none'];
 

@@ -23,16 +23,13 @@ const TESLA_PER_AMPERE = 0.004;
 
 /** How a site names a supply's PVs and states. */
 export interface Naming {
-  /** What comes between the device's name and the signal's. */
-  separator: string;
   /** In the order of `KEYS`. */
   signals: string;
   states: readonly [off: string, on: string, standby: string, fault: string];
   interlock: readonly [clear: string, tripped: string];
 }
 
-export const EPIK8S_NAMING: Naming = {
-  separator: ':',
+const EPIK8S_NAMING: Naming = {
   signals:
     'CURRENT_SP CURRENT_RB STATE_SP STATE_RB WATER_ILK WATER_FLOW_RB VOLTAGE_RB TEMP_RB MODE_RB FIELD_RB',
   states: ['OFF', 'ON', 'STANDBY', 'FAULT'],
@@ -51,7 +48,7 @@ export function magnet(
   naming: Naming = EPIK8S_NAMING,
 ): Magnet {
   const suffixes = naming.signals.split(' ');
-  const pv = (key: Key): string => `${prefix}:${name}${naming.separator}${suffixes[KEYS.indexOf(key)]}`;
+  const pv = (key: Key): string => `${prefix}:${name}:${suffixes[KEYS.indexOf(key)]}`;
   const [off, on, standby] = naming.states;
   const [clear] = naming.interlock;
   const supply: Magnet = {
@@ -114,8 +111,11 @@ function follow(supply: Magnet, written: 'setpoint' | 'command', value: number, 
   const obeys = mode.record.value === 'Remote' && readback.record.severity !== 'INVALID';
   if (obeys && written === 'command') {
     const isTripped = state.record.value === fault;
-    if (label === 'RESET' && isTripped) change(interlock, now, naming.interlock[0]);
-    if (label === 'RESET' ? isTripped : !isTripped) change(state, now, label === 'RESET' ? standby : label);
+    if (isTripped && label === 'RESET') {
+      change(interlock, now, naming.interlock[0]);
+      change(state, now, standby);
+    }
+    if (!isTripped && label !== 'RESET') change(state, now, label);
   }
   if (obeys) deliver(supply, now, state.record.value === on ? Number(setpoint.record.value) : 0);
 
