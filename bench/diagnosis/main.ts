@@ -27,6 +27,8 @@ const MORE_GENERAL = {
   interlock: ['not_following'],
 };
 
+const SPOKEN_AS = { channelFinder: 'a list of its PVs', archiver: 'its history', kubernetes: 'its pod' };
+
 // Most of a scenario's time is spent waiting for a silent PV.
 const limit = pLimit(6);
 let missed = 0;
@@ -41,6 +43,7 @@ async function outcomeOf(scenario: Scenario, removed?: Backend) {
   const title = removed ? `${scenario.title}, without ${removed}` : scenario.title;
   return {
     title,
+    removed,
     expected: scenario.causes,
     found: faultsIn(report),
     health: report.verdict?.health ?? report.code,
@@ -109,10 +112,13 @@ const removals = (scenario: Scenario) =>
 const partial = await Promise.all([...FAULTY, ...BENIGN].flatMap(removals));
 const wrong = listed('Confidently wrong', partial.filter(isConfidentlyWrong));
 check(wrong === 0, `${wrong} confidently wrong causes in ${partial.length} runs with one backend removed`);
-listed(
-  'Unseen, because the removed backend held the only sign',
-  partial.filter(({ expected, health }) => expected[0] && health === 'healthy'),
+const unseen = partial.filter(({ expected, health }) => expected[0] && health === 'healthy');
+listed('Healthy, because the removed backend held the only sign', unseen);
+const unqualified = listed(
+  'Its summary does not say so',
+  unseen.filter(({ report, removed }) => !report.verdict.summary.includes(SPOKEN_AS[removed])),
 );
+check(unqualified === 0, `${unqualified} of those ${unseen.length} summaries fail to name what was not seen`);
 listed(
   'Another cause, with less than high confidence',
   partial.filter(

@@ -22,7 +22,7 @@ export interface Scenario {
   tick?(stage: Stage, records, count: number): void;
 }
 
-export function stageOf(scenario: Scenario) {
+function stageOf(scenario: Scenario) {
   const stage = healthyRing(STYLES[scenario.style ?? 'epik8s']);
   scenario.stage(stage);
   return stage;

@@ -24,6 +24,11 @@ export function skipped(provider: string, reason: string): Section<never> {
   return { provider, status: 'skipped', data: null, error: reason, latency_ms: 0 };
 }
 
+/** Whether the backend was asked and gave no answer. */
+export function hasFailed({ status }: Section<unknown>): boolean {
+  return status === 'unavailable' || status === 'timeout' || status === 'error';
+}
+
 /** The same section, with its data as a result shows it. */
 export function mapSection<From, To>(section: Section<From | null>, map: (data: From) => To): Section<To> {
   return { ...section, data: section.data === null ? null : map(section.data) };

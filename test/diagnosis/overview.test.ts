@@ -140,3 +140,15 @@ test('checks all of many devices in a few requests, and pages them', async () =>
   const second = await argus.call('beamline_status', { beamline: 'SR:*', offset: first.devices.length });
   expect(new Set([...first.devices, ...second.devices].map(({ device }) => device)).size).toBe(400);
 });
+
+test.for([
+  ['channelFinder', /A directory could not be read/],
+  ['kubernetes', /no pod was checked/],
+])('with %s failing, a machine without faults is not called healthy', async ([backend, summary]) => {
+  const { argus, facility } = await startRing();
+  facility[backend].service.fault = 'refuse';
+  expect((await argus.call('machine_summary')).verdict).toEqual({
+    health: 'unknown',
+    summary: expect.stringMatching(summary),
+  });
+});

@@ -5,10 +5,15 @@ import { startFacility } from '../../src/simulator/index.js';
 import { startArgus } from '../support/argus.js';
 
 /** ARGUS on a simulated beamline, until the test ends. `shape` picks or adds backends. */
-export async function startRing(stage = (_ring) => {}, shape = (spec) => spec, model = healthyRing()) {
+export async function startRing(
+  stage = (_ring) => {},
+  shape = (spec) => spec,
+  model = healthyRing(),
+  env = {},
+) {
   stage(model);
   const facility = await startFacility(shape(facilityOf(model)));
-  const argus = await startArgus(facility.env);
+  const argus = await startArgus({ ...facility.env, ...env });
   onTestFinished(async () => {
     await argus.close();
     await facility.close();

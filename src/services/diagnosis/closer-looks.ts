@@ -56,7 +56,7 @@ async function lookAtRecords(
   fanOut: FanOut,
 ): Promise<void> {
   await epics?.signals.explain(
-    troubled.map(({ evidence }) => evidence),
+    troubled.flatMap(({ evidence }) => evidence.readings),
     fanOut,
   );
   const doubts = troubled.flatMap(({ evidence, findings }) => doubtsIn(evidence, findings));

@@ -62,8 +62,12 @@ export interface Evidence extends ClusterEvidence, Signals {
   askedPv?: string;
   /** Whether every configured directory answered, and there is one. */
   directoriesAnswered: boolean;
-  /** Whether a configured directory failed, so that the device's PVs may not be known. */
+  /** Whether a directory that might list the device failed, so that the device's PVs may not be known. */
   isDirectoryDown?: boolean;
+  /** Whether Kubernetes is configured and gave no answer about the pod. */
+  isKubernetesDown?: boolean;
+  /** A setpoint that was written lately, and whose past the archiver failed to give. */
+  untracedSetpoint?: string;
   /** True when this server never writes, so that it needs no write access. */
   isReadOnly: boolean;
   /** By PV name. */

@@ -34,7 +34,7 @@ export type Cause = (typeof CAUSES)[number];
 export const FINDING_SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
 export type Confidence = 'high' | 'medium' | 'low';
-export type Scope = 'pv' | 'device' | 'ioc' | 'node' | 'network';
+type Scope = 'pv' | 'device' | 'ioc' | 'node' | 'network';
 export type Health = 'healthy' | 'degraded' | 'down' | 'stopped' | 'unknown';
 
 export interface Finding {

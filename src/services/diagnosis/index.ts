@@ -2,6 +2,7 @@ import type { ReadOptions } from '../../core/call.js';
 import { SECOND } from '../../core/time.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import type { ResolvedDevice } from '../devices/types.js';
+import { Admission } from './admission.js';
 import { Instruments } from './instruments.js';
 import { Investigation, type Lead } from './investigation.js';
 import { ALL_LEADS, QUICK_LEADS } from './leads/index.js';
@@ -20,6 +21,7 @@ export interface DiagnosisServices {
 
 export function createDiagnosisServices(needs: Needs): DiagnosisServices {
   const instruments = new Instruments(needs);
+  const admission = new Admission();
 
   async function investigate(
     name: string,
@@ -27,6 +29,7 @@ export function createDiagnosisServices(needs: Needs): DiagnosisServices {
     limitMs: number,
     read: ReadOptions,
   ): Promise<Investigation> {
+    read.signal?.throwIfAborted();
     const fanOut = instruments.runner.fanOut(read, limitMs);
     const device = await within(fanOut.remainingMs(), needs.devices.resolve(name, read));
     const investigation = new Investigation(
@@ -43,12 +46,13 @@ export function createDiagnosisServices(needs: Needs): DiagnosisServices {
   return {
     diagnosis: {
       async diagnose(name, { timeoutMs = USUAL_LIMIT_MS, full = false }, read): Promise<DeviceDiagnosis> {
-        const investigation = await investigate(name, ALL_LEADS, timeoutMs, read);
+        const investigation = await admission.run(() => investigate(name, ALL_LEADS, timeoutMs, read));
         const root = investigation.findings.find(isFault);
         const precedents = root ? await precedentsOf(root, investigation) : { lines: [] };
         return diagnosisReport(investigation, precedents, full);
       },
-      status: async (name, read) => statusReport(await investigate(name, QUICK_LEADS, USUAL_LIMIT_MS, read)),
+      status: async (name, read) =>
+        statusReport(await admission.run(() => investigate(name, QUICK_LEADS, USUAL_LIMIT_MS, read))),
       beamlineStatus: (selector, offset, read) => beamlineStatus(instruments, selector, offset, read),
       machineSummary: (read, namespace) => machineSummary(instruments, namespace, read),
     },

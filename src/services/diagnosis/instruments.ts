@@ -11,7 +11,7 @@ import { LiveSignals } from './live-signals.js';
 import type { Needs } from './needs.js';
 import { SecondLooks } from './second-looks.js';
 
-export interface EpicsInstruments {
+interface EpicsInstruments {
   client: Epics;
   signals: LiveSignals;
   secondLooks: SecondLooks;
@@ -30,7 +30,7 @@ export class Instruments {
     sizeOf: ({ points }) => 20 + points.length,
   });
 
-  /** The manuals' passages for a device's name. */
+  /** The manuals' passages for a device's name, or for its trouble. */
   readonly manualPassages = new Cache<DocumentationResult>({ ttlMs: 5 * SECOND, maxSize: 2000 });
 
   constructor(readonly needs: Needs) {

@@ -50,16 +50,17 @@ export class Investigation {
     const { devices, settings } = instruments.needs;
     // A name that no directory knows may still be an IOC's or a pod's.
     const mayBeAnIoc = device.directories.length === 0 && /^[\w.-]+$/.test(device.name);
-    this.ioc = iocRefOf(device) ?? (mayBeAnIoc ? { name: device.name } : undefined);
+    const listedIoc = iocRefOf(device);
+    this.ioc = listedIoc ?? (mayBeAnIoc ? { name: device.name } : undefined);
     const wasNamed =
       device.matchedBy === 'pv' || device.matchedBy === 'nothing' || device.name === device.primaryPv;
     this.evidence = {
       now: Date.now(),
       device,
-      ioc: iocRefOf(device)?.name,
+      ioc: listedIoc?.name,
       askedPv: wasNamed ? device.primaryPv : undefined,
       directoriesAnswered: devices.directories.length > 0 && device.gaps.length === 0,
-      isDirectoryDown: device.gaps.length > 0,
+      isDirectoryDown: device.gaps.some(({ directory }) => !device.directories.includes(directory)),
       isReadOnly: settings.ARGUS_READ_ONLY,
       readings: [],
       absences: [],

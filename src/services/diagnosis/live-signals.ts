@@ -56,37 +56,37 @@ export class LiveSignals {
     const hasSurePvs = pvs.some(({ guessed }) => !guessed);
     const isLongShot = (pv: DevicePv): boolean => hasSurePvs && pv.guessed && pv !== pvs[0];
     const [likely, longShots] = [pvs.filter((pv) => !isLongShot(pv)), pvs.filter(isLongShot)];
+    const explained = pvs.slice(0, MAX_EXPLAINED_PVS).filter(({ role }) => role !== 'command');
     const [results, guesses, known] = await Promise.all([
       this.epics.describe(namesOf(likely), { ...read, deadlineMs, patienceMs }),
       this.epics.describe(namesOf(longShots), { ...read, deadlineMs, patienceMs: GUESS_PATIENCE_MS }),
-      this.fields.readKnown(explainable(pvs), read, Math.min(deadlineMs, patienceMs ?? deadlineMs)),
+      this.fields.readKnown(explained, read, Math.min(deadlineMs, patienceMs ?? deadlineMs)),
     ]);
     const signals = signalsOf([...likely, ...longShots], [...results, ...guesses], known);
-    await this.addFields(explainable(pvs), signals, fanOut);
+    await this.addFields(explained, signals.readings, fanOut);
     return signals;
   }
 
   /** Adds their fields to readings that were taken without. */
-  async explain(devices: readonly Signals[], fanOut: FanOut): Promise<void> {
-    const readings = devices.flatMap((signals) => signals.readings);
+  async explain(readings: readonly Reading[], fanOut: FanOut): Promise<void> {
     const pvs = readings.map(({ name, role }) => ({ name, role, guessed: false }));
     const [known] = await Promise.all([
       this.fields.readKnown(pvs, fanOut.read, readDeadline(fanOut)),
-      this.addFields(pvs, { readings, absences: [] }, fanOut),
+      this.addFields(pvs, readings, fanOut),
     ]);
     for (const reading of readings) reading.fields = known.get(reading.name) ?? reading.fields;
   }
 
-  private async addFields(pvs: readonly DevicePv[], { readings }: Signals, fanOut: FanOut): Promise<void> {
+  private async addFields(
+    pvs: readonly DevicePv[],
+    readings: readonly Reading[],
+    fanOut: FanOut,
+  ): Promise<void> {
     const answered = new Set(namesOf(readings));
     const explorable = pvs.filter(({ name }) => answered.has(name));
     const found = await this.fields.explore(explorable, fanOut.read, readDeadline(fanOut));
     for (const reading of readings) reading.fields = found.get(reading.name) ?? reading.fields;
   }
-}
-
-function explainable(pvs: readonly DevicePv[]): DevicePv[] {
-  return pvs.slice(0, MAX_EXPLAINED_PVS).filter(({ role }) => role !== 'command');
 }
 
 export function readDeadline(fanOut: FanOut): number {

@@ -40,7 +40,7 @@ const ANY_SIGNATURE = new RegExp(KINDS.map((kind) => SIGNATURES[kind].source).jo
 const CONFIGURATION_ECHO =
   /^(?:(?: +|- +| +- +)(?!Error|ERROR|Warning|WARNING)[\w.-]+:(?: |$)|\s*"[\w.-]+":|(?:desc(?:ription)?|name|alias|comment|notes?|label|title|help):|\s*#(?!# *(?:failed|total))|\s*\w+ ?\(.*\)\s*$|[A-Z][A-Z0-9_]*=)/;
 
-/** What each of these lines makes history of. */
+/** A line of one of these kinds ends the earlier troubles that are listed for it. */
 const OUTDATED_BY: Partial<Record<LogKind, readonly LogKind[]>> = {
   recovered: ['link_lost', 'no_reply', 'garbled', 'error'],
   booted: ['probe_failed'],
@@ -67,9 +67,8 @@ export function digestLog(lines: readonly PodLogLine[]): LogDigest {
   for (const { text, time } of lines) {
     const kind = kindOf(text.slice(0, 5 * MAX_LINE_LENGTH));
     if (!kind || kind === 'harmless') continue;
-    for (const [key, note] of OUTDATED_BY[kind] ? notes : []) {
-      if (OUTDATED_BY[kind]?.includes(note.kind)) notes.delete(key);
-    }
+    const outdated = OUTDATED_BY[kind];
+    if (outdated) forget(notes, outdated);
     const key = withoutVaryingNumbers(text);
     const count = (notes.get(key)?.count ?? 0) + 1;
     notes.delete(key);
@@ -79,6 +78,10 @@ export function digestLog(lines: readonly PodLogLine[]): LogDigest {
   // A log store holds many runs, and only the last one counts.
   const lastOfBoot = all.findLast(({ kind }) => kind === 'booted' || kind === 'load_failed');
   return { notes: all, hasBooted: lastOfBoot?.kind === 'booted' };
+}
+
+function forget(notes: Map<string, LogNote>, kinds: readonly LogKind[]): void {
+  for (const [key, { kind }] of notes) if (kinds.includes(kind)) notes.delete(key);
 }
 
 function kindOf(text: string): LogKind | undefined {
@@ -97,12 +100,14 @@ export function notesOf(log: LogDigest | undefined, ...kinds: LogKind[]): LogNot
 
 /** The notes that name the device or, if none does, all of them. */
 export function preferringName(notes: readonly LogNote[], name: string): readonly LogNote[] {
-  const own = notes.length > 1 ? mentioning(notes, name) : notes;
+  const own = mentioning(notes, name);
   return own.length > 0 ? own : notes;
 }
 
 export function mentioning(notes: readonly LogNote[], name: string): LogNote[] {
-  return notes.filter(({ text }) => wholeName(name).test(text));
+  if (notes.length === 0) return [];
+  const pattern = wholeName(name);
+  return notes.filter(({ text }) => pattern.test(text));
 }
 
 export function spokenNote({ text, count }: LogNote): string {

@@ -6,14 +6,14 @@ import { countThatFit, jsonBytes } from '../../core/json.js';
 import { counted, listed } from '../../core/text.js';
 import { DAY, SECOND } from '../../core/time.js';
 import type { DeviceList, DeviceSelection, Devices } from '../devices/types.js';
-import type { Section } from '../sections.js';
-import type { Finding, Health, Verdict } from './findings.js';
+import { hasFailed, type Section } from '../sections.js';
+import { faultGroups } from './fault-groups.js';
+import type { Health, Verdict } from './findings.js';
 import type { Instruments } from './instruments.js';
 import { isRunning } from './rules/pod-state.js';
-import { rootCauseFirst } from './rules/rule.js';
 import { type Survey, survey } from './survey.js';
 import type { BeamlineStatus, FaultGroup, MachineSummary, Overview } from './types.js';
-import { type Assessment, isFault } from './verdict.js';
+import { isFault } from './verdict.js';
 
 /** For each directory, so that one that hangs leaves the devices of the other. */
 const DIRECTORY_WAIT_MS = 2.5 * SECOND;
@@ -21,7 +21,6 @@ const LARGE_DIRECTORY_LIMIT_MS = 20 * SECOND;
 const LIMIT_MS = 3 * SECOND;
 const MAX_ALARM_ENTRIES = 200;
 const MAX_GROUPS = 20;
-const NAMES_PER_GROUP = 15;
 /** A result's usual 24 KB, less a margin. */
 const MAX_BYTES = 23_000;
 const WORST_FIRST: readonly Health[] = ['down', 'degraded', 'unknown', 'stopped', 'healthy'];
@@ -151,7 +150,8 @@ function overviewOf(
 ): Overview {
   const groups = faultGroups(found);
   const byHealth = groupBy(found.devices, ({ health }) => health);
-  const counts = Object.fromEntries(WORST_FIRST.map((health) => [health, byHealth.get(health)?.length ?? 0]));
+  const tallies = WORST_FIRST.map((health) => [health, byHealth.get(health)?.length ?? 0]);
+  const counts = Object.fromEntries(tallies) as Record<Health, number>;
   const failed = Object.entries({ ...others, ...found.sections }).filter(([, { error }]) => error);
   const unreadable = byHealth.get('unknown')?.filter(({ findings }) => !findings.some(isFault)) ?? [];
   const unreadableNames = unreadable.map(({ evidence }) => evidence.device.name);
@@ -160,14 +160,16 @@ function overviewOf(
     ...[...groupBy(failed, ([, { error }]) => error)].map(
       ([error, alike]) => `${listed(alike.map(([name]) => name))}: ${error}`,
     ),
-    ...(unreadable.length > 0 ? [`${listed(unreadableNames, 5)}: No valid PV was read.`] : []),
+    ...(unreadable.length > 0
+      ? [`${listed(unreadableNames, 5)}: Neither a fault nor health could be shown.`]
+      : []),
     LEFT_TO_DIAGNOSIS,
   ];
   return {
-    verdict: overallVerdict(found, groups, counts as Record<Health, number>),
+    verdict: overallVerdict(found, groups, counts, Boolean(list?.gaps.length)),
     faults: groups.slice(0, MAX_GROUPS),
     device_count: found.devices.length,
-    devices_by_health: counts as Record<Health, number>,
+    devices_by_health: counts,
     not_checked,
     truncated:
       groups.length > MAX_GROUPS
@@ -177,9 +179,10 @@ function overviewOf(
 }
 
 function overallVerdict(
-  { devices, bareIocs }: Survey,
+  { devices, bareIocs, sections }: Survey,
   groups: readonly FaultGroup[],
   counts: Record<Health, number>,
+  isDirectoryDown: boolean,
 ): Verdict {
   const tally = WORST_FIRST.flatMap((health) => (counts[health] > 0 ? `${counts[health]} ${health}` : []));
   const state =
@@ -193,51 +196,16 @@ function overallVerdict(
     );
     return { health: whole ?? 'degraded', summary: `${state} ${worst.message}` };
   }
+  if (isDirectoryDown)
+    return {
+      health: 'unknown',
+      summary: `${state} A directory could not be read whole, so devices or PVs may be missing.`,
+    };
+  if (hasFailed(sections.pod))
+    return { health: 'unknown', summary: `${state} Kubernetes did not answer, so no pod was checked.` };
   const pods =
     bareIocs.length > 0 && devices.length === 0
       ? ` No fault shows in the pods of ${counted(bareIocs.length, 'IOC')}.`
       : '';
   return { health: counts.healthy > counts.unknown ? 'healthy' : 'unknown', summary: state + pods };
-}
-
-function faultGroups({ devices, bareIocs }: Survey): FaultGroup[] {
-  const bare = new Set(bareIocs);
-  // A device with two unrelated faults is in two groups.
-  const faulty = [...devices, ...bareIocs].flatMap((assessment) =>
-    assessment.findings
-      .filter(isFault)
-      .map((root) => ({ ...assessment, root, isDevice: !bare.has(assessment) })),
-  );
-  const groups = [
-    ...groupBy(faulty, (one) => `${one.root.cause} ${placeOf(one.root, one)}`).values(),
-  ].flatMap((members) => {
-    const [worst] = members.toSorted((a, b) => rootCauseFirst(a.root, b.root));
-    if (!worst) return [];
-    const { cause, severity, confidence, scope, message, next_step } = worst.root;
-    const names = members.filter(({ isDevice }) => isDevice).map(({ evidence }) => evidence.device.name);
-    const isShared = scope !== 'pv' && scope !== 'device';
-    const lead = `${counted(names.length, 'device')} ${worst.health}${isShared || names.length === 1 ? '' : ' in the same way, such as'}: `;
-    return {
-      cause,
-      severity,
-      confidence,
-      scope,
-      message:
-        names.length > 0
-          ? lead + message.replace(/^(?:Node|Several|The) /, (word) => word.toLowerCase())
-          : message,
-      device_count: names.length,
-      devices: names.slice(0, NAMES_PER_GROUP),
-      iocs: unique(members.flatMap(({ evidence }) => evidence.ioc ?? [])).slice(0, NAMES_PER_GROUP),
-      next_step,
-    };
-  });
-  const isCritical = ({ severity }: FaultGroup): number => Number(severity === 'critical');
-  return groups.sort((a, b) => isCritical(b) - isCritical(a) || b.device_count - a.device_count);
-}
-
-/** Where a fault sits, as far as devices can have it in common. */
-function placeOf({ scope }: Finding, { evidence }: Assessment): string | undefined {
-  if (scope === 'node') return evidence.pod?.node;
-  return scope === 'ioc' ? evidence.ioc : undefined;
 }

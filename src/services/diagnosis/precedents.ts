@@ -1,13 +1,14 @@
 // The earlier logbook entry about the same trouble, and the manual's passage for it.
+import { unique } from '../../core/collections.js';
 import { shorten } from '../../core/text.js';
-import type { Doc } from '../knowledge/types.js';
+import type { Doc, DocumentationResult } from '../knowledge/types.js';
 import type { LogbookEntry } from '../logbook/types.js';
 import type { Cause, Finding } from './findings.js';
 import type { Investigation } from './investigation.js';
-import { MANUAL_PASSAGES } from './leads/knowledge.js';
 import { ago } from './signals.js';
 
-/** The manuals are searched after everything else, so they get this long even when the time is up. */
+const MANUAL_PASSAGES = 3;
+/** A cause may be known only at the end, so its search gets this long even when the time is up. */
 const SHORTEST_SEARCH_MS = 50;
 const QUOTE_LENGTH = 220;
 
@@ -50,33 +51,51 @@ export interface Precedents {
 }
 
 export async function precedentsOf(root: Finding, investigation: Investigation): Promise<Precedents> {
-  const { device, instruments, fanOut, sections, entries, evidence } = investigation;
-  const general = WORDS[root.cause].split(' ');
-  const particular = [...new Set(`${root.message} ${root.evidence[0]}`.toLowerCase().match(PARTICULARS))];
-  const scoreOf = (text: string): number => {
-    const hits = countIn(text, general);
-    return hits && hits + 2 * countIn(text, particular);
-  };
-
+  const { sections, entries, evidence } = investigation;
+  const scoreOf = scorerFor(root);
   const entry = best(entries, ({ title, text }) => scoreOf(`${title} ${text}`));
-
-  const query = [device.name, ...particular, ...general].join(' ');
-  const search = instruments.runner.fanOut(fanOut.read, Math.max(fanOut.remainingMs(), SHORTEST_SEARCH_MS));
   const ofDevice = sections.documentation?.data?.results;
-  const found =
-    ofDevice &&
-    (await search.section('manual passage', 'documentation', () =>
-      instruments.needs.documentation.search(query, MANUAL_PASSAGES, fanOut.read),
-    ));
-  const passage = best([...(found?.data?.results ?? []), ...(ofDevice ?? [])], (doc) =>
-    scoreOf(`${doc.source_path} ${doc.excerpt}`),
-  );
-
+  const passages = ofDevice ? [...(await passagesOn(root, investigation)), ...ofDevice] : [];
+  const passage = best(passages, ({ source_path, excerpt }) => scoreOf(`${source_path} ${excerpt}`));
   const lines = [
     entry && spokenEntry(entry, evidence.now),
     passage && `Manual ${passage.source_path}: ${quote(passage.excerpt)}`,
   ];
-  return { lines: lines.flatMap((line) => line ?? []), passage };
+  return { lines: lines.filter((line) => line !== undefined), passage };
+}
+
+export async function passagesOn(root: Finding, investigation: Investigation): Promise<readonly Doc[]> {
+  const { device, instruments, fanOut } = investigation;
+  const query = [device.name, ...particularsOf(root), WORDS[root.cause]].join(' ');
+  const { section } = instruments.runner.fanOut(
+    fanOut.read,
+    Math.max(fanOut.remainingMs(), SHORTEST_SEARCH_MS),
+  );
+  const found = await section('manual passage', 'documentation', () => searchManuals(query, investigation));
+  return found.data?.results ?? [];
+}
+
+export function searchManuals(
+  query: string,
+  { instruments, fanOut }: Investigation,
+): Promise<DocumentationResult> {
+  const { userToken } = fanOut.read;
+  return instruments.manualPassages.get(`${userToken} ${query}`, fanOut.read, async (signal) =>
+    instruments.needs.documentation.search(query, MANUAL_PASSAGES, { signal, userToken }),
+  );
+}
+
+function particularsOf({ message, evidence }: Finding): string[] {
+  return unique(`${message} ${evidence[0]}`.toLowerCase().match(PARTICULARS) ?? []);
+}
+
+/** A text scores only if it speaks of the cause. Its particulars then count double. */
+function scorerFor(root: Finding): (text: string) => number {
+  const [general, particular] = [WORDS[root.cause].split(' '), particularsOf(root)];
+  return (text) => {
+    const hits = countIn(text, general);
+    return hits && hits + 2 * countIn(text, particular);
+  };
 }
 
 function countIn(text: string, words: readonly string[]): number {

@@ -9,6 +9,7 @@ import type { Doc } from '../knowledge/types.js';
 import { presentEntry } from '../logbook/entries.js';
 import { mapSection, type Section, skipped } from '../sections.js';
 import { presentEvent } from './events.js';
+import type { Evidence } from './evidence.js';
 import type { Finding } from './findings.js';
 import type { Investigation, Sections } from './investigation.js';
 import { MAX_READ_PVS } from './leads/epics.js';
@@ -109,7 +110,7 @@ function commonPart(
     ),
   });
   return {
-    verdict: verdictOf(evidence, findings),
+    verdict: verdictOf(evidence, findings, unseenParts(evidence, sections)),
     findings: findings.slice(0, size.findings).map(plainFinding).map(shownFinding),
     not_checked: notChecked(investigation, sections).map((line) => shorten(line, size.textLength)),
     candidates: device.candidates?.length ? device.candidates : undefined,
@@ -125,6 +126,17 @@ function commonPart(
       ? `Only ${size.pvs} of its ${device.pvs.length} PVs are listed, any in alarm first. get_device names them all.`
       : null,
   };
+}
+
+/** Each of these can hold the only sign of a fault, so a verdict of health says that it lacked them. */
+function unseenParts(evidence: Evidence, { history, argocd }: Partial<Sections>): string[] {
+  const parts = [
+    history && !history.data?.last && 'its history',
+    !evidence.pod && 'its pod',
+    argocd && argocd.status !== 'ok' && 'its deployment',
+    !evidence.device.directories.includes('channelfinder') && 'a list of its PVs',
+  ];
+  return parts.filter((part) => typeof part === 'string');
 }
 
 function shownSection<From, To>(

@@ -29,7 +29,7 @@ const VALUES_THAT_SHOW_A_RAMP = 4;
 /** A timestamp that is off by more than any time zone is no matter of clocks. */
 const SKEW_RANGE_MS = [30 * SECOND, 26 * HOUR] as const;
 
-export interface Doubt {
+interface Doubt {
   reading: Reading;
   about: 'motion' | 'clock';
 }

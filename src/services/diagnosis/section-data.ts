@@ -87,7 +87,9 @@ function merged(points: readonly Point[]): HistorySummary['samples'] {
   const isMean =
     count > 1 && points.every(({ value, index }) => typeof value === 'number' && index === undefined);
   const mean = (): number => rounded(sum(points.map((point) => Number(point.value) * point.count)) / count);
-  const extremes = points.flatMap(({ min, max }) => (min === null || max === null ? [] : [min, max]));
+  const extremes = [...points.map(({ min }) => min), ...points.map(({ max }) => max)].filter(
+    (one) => one !== null,
+  );
   return [
     {
       timestamp: toIso(first.time),

@@ -34,6 +34,11 @@ export function isWritten({ role }: Reading | Absence): boolean {
   return role === 'setpoint' || role === 'state_setpoint' || role === 'command';
 }
 
+/** A search was answered with an address where nothing listens, as a stale gateway or name server gives. */
+export function isRefused({ message = '' }: Absence): boolean {
+  return message.includes('ECONNREFUSED');
+}
+
 export function readingOf({ readings }: Evidence, name: string | undefined): Reading | undefined {
   return readings.find((reading) => reading.name === name);
 }
@@ -131,6 +136,11 @@ export function isWatchable(reading: Reading): boolean {
 export function cadenceOf({ sampleCount, first, last }: Trend): number | undefined {
   if (sampleCount < FEWEST_REGULAR_SAMPLES || !first || !last) return undefined;
   return (last.time - first.time) / (sampleCount - 1);
+}
+
+/** A trend's values, from the sample before its window. */
+export function archivedNumbers({ before, points }: Trend): number[] {
+  return [before, ...points].map((point) => numberOf(point?.value)).filter((value) => value !== undefined);
 }
 
 export function primaryTrend({ trends, device }: Evidence): Trend | undefined {

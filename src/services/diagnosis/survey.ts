@@ -44,7 +44,7 @@ export interface Survey {
   sections: BulkReads;
 }
 
-export interface SurveyScope {
+interface SurveyScope {
   /** Where IOCs are looked for besides the devices' own namespaces. */
   namespaces: Namespaces;
   includesBareIocs: boolean;
@@ -72,8 +72,7 @@ export async function survey(
 
   const evidenceOf = (members: readonly Device[]): Evidence[] =>
     evidenceOfIoc(members, sections, settings.ARGUS_READ_ONLY);
-  const byIoc = groupBy(devices, (device) => `${iocRefOf(device)?.namespace}/${iocRefOf(device)?.name}`);
-  const ofDevices = [...byIoc.values()].flatMap(evidenceOf);
+  const ofDevices = [...groupBy(devices, iocKeyOf).values()].flatMap(evidenceOf);
   const bareIocs = scope.includesBareIocs ? iocsBeside(ofDevices, sections, iocs) : [];
   const assessments: Assessment[] = [];
   await inSlices([...ofDevices, ...bareIocs.flatMap((ioc) => evidenceOf([ioc]))], (evidence) =>
@@ -88,6 +87,11 @@ export async function survey(
     bareIocs: assessments.slice(ofDevices.length),
     sections,
   };
+}
+
+function iocKeyOf(device: Device): string {
+  const ref = iocRefOf(device);
+  return `${ref?.namespace}/${ref?.name}`;
 }
 
 async function readAll(

@@ -111,7 +111,7 @@ export interface BeamlineStatus extends Overview {
   }[];
 }
 
-export interface DiagnosisOptions {
+interface DiagnosisOptions {
   timeoutMs?: number;
   /** Every section at its whole volume, instead of a report of at most 8 KB. */
   full?: boolean;

@@ -1,11 +1,11 @@
 // From evidence to findings, and from findings to one word and one sentence.
 import { counted } from '../../core/text.js';
+import { blindSpot } from './blind-spots.js';
 import type { Evidence } from './evidence.js';
 import type { Cause, Finding, Health, Verdict } from './findings.js';
 import { RULES } from './rules/index.js';
-import { isRunning } from './rules/pod-state.js';
 import { conclude, type DatedFinding } from './rules/rule.js';
-import { isValid, isWritten, readingOf, spokenReading } from './signals.js';
+import { readingOf, spokenReading } from './signals.js';
 
 /** Faults that look like a case for a restart, which would only interrupt the IOC's other devices. */
 const BEYOND_A_RESTART: readonly Cause[] = [
@@ -53,25 +53,48 @@ function healthOf(evidence: Evidence, findings: readonly Finding[]): Health {
   return root.severity === 'critical' ? 'down' : 'degraded';
 }
 
-export function verdictOf(evidence: Evidence, findings: readonly Finding[]): Verdict {
-  const { name, primaryPv } = evidence.device;
+/** @param unseen what could hold the only sign of a fault, such as "its history" */
+export function verdictOf(
+  evidence: Evidence,
+  findings: readonly Finding[],
+  unseen: readonly string[],
+): Verdict {
   const health = healthOf(evidence, findings);
   const [root, ...others] = findings.filter(isFault);
-  if (root) {
-    const more = others.length > 0 ? `, with ${counted(others.length + 1, 'finding')}` : '';
-    const state = health === 'unknown' ? `The state of ${name} is unknown` : `${name} is ${health}`;
-    const hedge = root.confidence === 'low' && health !== 'unknown' ? 'Possibly: ' : '';
-    const isRestartFutile = root.confidence !== 'low' && BEYOND_A_RESTART.includes(root.cause);
-    const caution = isRestartFutile ? ', and restarting its IOC will not help' : '';
-    return { health, summary: `${state}${more}${caution}. ${hedge}${withPronoun(root.message, name)}` };
-  }
+  if (root) return { health, summary: faultSummary(evidence.device.name, health, root, others.length) };
+  const summary =
+    health === 'unknown' ? unknownSummary(evidence, findings) : healthySummary(evidence, findings, unseen);
+  return { health, summary };
+}
+
+function faultSummary(name: string, health: Health, root: Finding, otherFaults: number): string {
+  const state = health === 'unknown' ? `The state of ${name} is unknown` : `${name} is ${health}`;
+  const more = otherFaults > 0 ? `, with ${counted(otherFaults + 1, 'finding')}` : '';
+  const isRestartFutile = root.confidence !== 'low' && BEYOND_A_RESTART.includes(root.cause);
+  const caution = isRestartFutile ? ', and restarting its IOC will not help' : '';
+  const hedge = root.confidence === 'low' && health !== 'unknown' ? 'Possibly: ' : '';
+  return `${state}${more}${caution}. ${hedge}${withPronoun(root.message, name)}`;
+}
+
+function unknownSummary(evidence: Evidence, findings: readonly Finding[]): string {
+  const { name } = evidence.device;
   const doubt = doubtIn(findings);
-  const whyUnknown = doubt ? `. ${withPronoun(doubt, name)}` : `: ${blindSpot(evidence)}.`;
-  if (health === 'unknown') return { health, summary: `The state of ${name} is unknown${whyUnknown}` };
+  const why = doubt ? `. ${withPronoun(doubt, name)}` : `: ${blindSpot(evidence)}.`;
+  return `The state of ${name} is unknown${why}`;
+}
+
+function healthySummary(evidence: Evidence, findings: readonly Finding[], unseen: readonly string[]): string {
+  const { name, primaryPv } = evidence.device;
+  const reservation = unseen.length > 0 ? ` as far as can be told without ${anyOf(unseen)}` : '';
   const primary = readingOf(evidence, primaryPv);
   const remark = findings.find(({ cause }) => cause === 'not_following' || cause === 'limit_alarm')?.message;
   const detail = remark ? withPronoun(remark, name) : primary && `${spokenReading(primary)}.`;
-  return { health, summary: [`${name} is healthy.`, detail].filter(Boolean).join(' ') };
+  return [`${name} is healthy${reservation}.`, detail].filter(Boolean).join(' ');
+}
+
+/** "a, b or c" */
+function anyOf(items: readonly string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} or ${items.at(-1)}` : items.join();
 }
 
 function withPronoun(sentence: string, name: string): string {
@@ -81,19 +104,4 @@ function withPronoun(sentence: string, name: string): string {
 /** A fault that is too uncertain to warn of still rules out "healthy". */
 function doubtIn(findings: readonly Finding[]): string | undefined {
   return findings.find(({ confidence }) => confidence === 'low')?.message;
-}
-
-/** Why the lack of a finding does not amount to health. */
-function blindSpot({ device, readings, absences, pod }: Evidence): string | undefined {
-  const [unread] = absences.filter(
-    ({ state, guessed, name }) => state !== 'silent' || (!guessed && name === device.primaryPv),
-  );
-  if (readings.length === 0 && !unread)
-    return `${isRunning(pod) ? 'its pod runs, but ' : ''}no PV of it was read`;
-  const primary = readings.find(({ name }) => name === device.primaryPv);
-  if (!primary)
-    return `${device.primaryPv} could not be read${unread?.state === 'denied' ? ', for lack of read access' : ''}`;
-  if (Number.isNaN(primary.value)) return `${primary.name} is NaN`;
-  const isProof = isValid(primary) || (isWritten(primary) && readings.some(isValid));
-  return isProof ? undefined : spokenReading(primary);
 }

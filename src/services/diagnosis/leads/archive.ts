@@ -33,15 +33,17 @@ export const setpointTrends: Lead = {
   isDue: (investigation) => hasArchiver(investigation) && recentSetpoints(investigation).length > 0,
   async follow(investigation): Promise<void> {
     const { instruments, fanOut } = investigation;
-    const reads = recentSetpoints(investigation).map((setpoint) => {
+    const reads = recentSetpoints(investigation).map(async (setpoint) => {
       const key = [setpoint.name, setpoint.timestamp, setpoint.value].join(' ');
       const window = untilNow((changedAt(setpoint, investigation) ?? 0) - BEFORE_A_CHANGE_MS);
       const read = { ...fanOut.read, fresh: investigation.isTroubled };
-      return readAndKeep(setpoint.name, investigation, () =>
+      await readAndKeep(setpoint.name, investigation, () =>
         instruments.setpointTrends.get(key, read, (signal) =>
           instruments.needs.history.trend(setpoint.name, window, { signal, maxPoints: SETPOINT_POINTS }),
         ),
       );
+      if (!investigation.evidence.trends.has(setpoint.name))
+        investigation.learn({ untracedSetpoint: setpoint.name });
     });
     await Promise.all(reads);
   },

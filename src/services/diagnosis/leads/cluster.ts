@@ -4,7 +4,8 @@ import { DAY, SECOND } from '../../../core/time.js';
 import { ARGOCD } from '../../../providers/argocd/types.js';
 import { KUBERNETES, type LogQuery, type Pod, type PodLogLine } from '../../../providers/kubernetes/types.js';
 import { figureFindings } from '../../cluster/figure-findings.js';
-import { type Section, skipped } from '../../sections.js';
+import { hasFailed, type Section, skipped } from '../../sections.js';
+import type { Finding } from '../findings.js';
 import type { Investigation, Lead, Sections } from '../investigation.js';
 import { digestLog, type LogDigest } from '../log-digest.js';
 import { failedInitContainer, isRunning, mainContainer, runningSince } from '../rules/pod-state.js';
@@ -19,6 +20,7 @@ export const pod: Lead = {
   async follow(investigation): Promise<void> {
     const { ioc, instruments, fanOut, sections } = investigation;
     const { iocs } = instruments.needs;
+    // A backend that is unset is asked even with no IOC to ask for, so that its section says `unconfigured`.
     sections.pod =
       ioc || !iocs.hasKubernetes
         ? await fanOut.section(
@@ -27,14 +29,12 @@ export const pod: Lead = {
             async () => (await iocs.pod(ioc ?? { name: '' }, fanOut.read)) ?? null,
           )
         : skipped('kubernetes', NO_IOC);
-    const found = sections.pod.data;
+    const { data: found, status } = sections.pod;
+    const knownIoc = investigation.evidence.ioc;
+    if (found) investigation.learn({ pod: found, ioc: knownIoc ?? iocs.nameOf(found) ?? found.name });
+    else if (hasFailed(sections.pod)) investigation.learn({ isKubernetesDown: true });
     // Where the IOC's name was only a guess, the lack of a pod says nothing.
-    if (found)
-      investigation.learn({
-        pod: found,
-        ioc: investigation.evidence.ioc ?? iocs.nameOf(found) ?? found.name,
-      });
-    else if (sections.pod.status === 'ok' && investigation.evidence.ioc) investigation.learn({ pod: null });
+    else if (status === 'ok' && knownIoc) investigation.learn({ pod: null });
   },
 };
 
@@ -221,11 +221,12 @@ export const figures = whenTroubled(
     ]);
     investigation.learn({ figures: figureFindings({ podNetwork, network, cpu }) });
   },
-  (found, { instruments, findings }) =>
-    instruments.needs.iocs.hasPrometheus &&
+  (found, investigation) =>
+    investigation.instruments.needs.iocs.hasPrometheus &&
     found.node !== undefined &&
-    (!isRunning(found) ||
-      findings.some(
-        ({ scope, cause }) => scope === 'ioc' || scope === 'network' || cause === 'frozen_reading',
-      )),
+    (!isRunning(found) || investigation.findings.some(mayComeFromLoad)),
 );
+
+function mayComeFromLoad({ scope, cause }: Finding): boolean {
+  return scope === 'ioc' || scope === 'network' || cause === 'frozen_reading';
+}

@@ -6,9 +6,10 @@ import type { Device, DevicePv } from '../../devices/types.js';
 import { skipped } from '../../sections.js';
 import type { Investigation, Lead } from '../investigation.js';
 import { readDeadline, silenceOf, statusPvs } from '../live-signals.js';
+import { restsWithoutPeriod } from '../rules/hung.js';
 import { isRunning } from '../rules/pod-state.js';
 import { doubtsIn } from '../second-looks.js';
-import { isOverdue, isValid, namesOf } from '../signals.js';
+import { isOverdue, isValid, namesOf, readingOf } from '../signals.js';
 
 export const MAX_READ_PVS = 200;
 const MAX_NEIGHBOURS = 8;
@@ -59,15 +60,7 @@ export const duplicates: Lead = {
 };
 
 export const neighbours: Lead = {
-  isDue: (investigation) => {
-    const { evidence, device, findings } = investigation;
-    const isOutOfTouch = (): boolean =>
-      evidence.absences.length > 0 || evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
-    const mayBeFrozen = findings.some(({ cause }) => cause === 'frozen_reading');
-    const mayBeShared =
-      mayBeSilent(investigation) || mayBeFrozen || (investigation.isTroubled && isOutOfTouch());
-    return device.ioc !== undefined && mayBeShared;
-  },
+  isDue: (investigation) => investigation.device.ioc !== undefined && mayShareTrouble(investigation),
   async follow(investigation): Promise<void> {
     const { device, instruments, fanOut } = investigation;
     const found = await investigation.ask("the IOC's other devices", 'directory', async () => {
@@ -104,6 +97,17 @@ export const witnesses: Lead = {
     investigation.learn({ witnesses: found });
   },
 };
+
+/** Whether the device's trouble, or the stillness of its main reading, may be that of its whole IOC. */
+function mayShareTrouble(investigation: Investigation): boolean {
+  const { evidence, device } = investigation;
+  const primary = readingOf(evidence, device.primaryPv);
+  if (mayBeSilent(investigation) || (primary && restsWithoutPeriod(primary))) return true;
+  const isOutOfTouch =
+    evidence.absences.length > 0 || evidence.readings.some((pv) => !isValid(pv) || isOverdue(pv));
+  const mayBeFrozen = investigation.findings.some(({ cause }) => cause === 'frozen_reading');
+  return mayBeFrozen || (isOutOfTouch && investigation.isTroubled);
+}
 
 function mayBeSilent({ evidence, instruments, device }: Investigation): boolean {
   return evidence.isSilent ?? instruments.lastSilent.has(device.name);

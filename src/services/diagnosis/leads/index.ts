@@ -32,4 +32,5 @@ export const ALL_LEADS: readonly Lead[] = [
   cluster.wholeLog,
   cluster.figures,
   knowledge.earlierEntries,
+  knowledge.manualsOnCause,
 ];

@@ -2,12 +2,13 @@
 import { unique } from '../../../core/collections.js';
 import { DAY, MINUTE } from '../../../core/time.js';
 import type { Lead } from '../investigation.js';
+import { passagesOn, searchManuals } from '../precedents.js';
+import { isFault } from '../verdict.js';
 
 const RECENT_DAYS = 7;
 const RECENT_ENTRIES = 20;
 const EARLIER_DAYS = 3 * 365;
 const EARLIER_ENTRIES = 50;
-export const MANUAL_PASSAGES = 3;
 
 export const recentEntries: Lead = {
   async follow({ device, instruments, fanOut, sections }): Promise<void> {
@@ -34,13 +35,20 @@ export const earlierEntries: Lead = {
 };
 
 export const manuals: Lead = {
-  async follow({ device, instruments, fanOut, sections }): Promise<void> {
-    const { userToken } = fanOut.read;
+  async follow(investigation): Promise<void> {
+    const { device, fanOut, sections } = investigation;
     sections.documentation = await fanOut.section('documentation', 'documentation', () =>
-      instruments.manualPassages.get(`${userToken} ${device.name}`, fanOut.read, async (signal) =>
-        instruments.needs.documentation.search(device.name, MANUAL_PASSAGES, { signal, userToken }),
-      ),
+      searchManuals(device.name, investigation),
     );
+  },
+};
+
+/** The cause seldom changes once a fault has shown, so its passages are fetched now, for the report to find cached. */
+export const manualsOnCause: Lead = {
+  isDue: (investigation) => Boolean(investigation.sections.documentation?.data) && investigation.isTroubled,
+  async follow(investigation): Promise<void> {
+    const root = investigation.findings.find(isFault);
+    if (root) await passagesOn(root, investigation);
   },
 };
 

@@ -81,10 +81,8 @@ export function spokenSilence(evidence: Evidence): string | undefined {
 
 /** When the PV went into the alarm that it is in now. */
 export function alarmOnset({ trends }: Evidence, reading: Reading): number | undefined {
-  const trend = trends.get(reading.name);
-  const change = trend?.alarmChanges.at(-1);
-  if (change?.severity === reading.severity) return change.time;
-  return undefined;
+  const change = trends.get(reading.name)?.alarmChanges.at(-1);
+  return change?.severity === reading.severity ? change.time : undefined;
 }
 
 export function earliest(times: readonly (number | undefined)[]): number | undefined {

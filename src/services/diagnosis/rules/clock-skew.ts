@@ -17,7 +17,7 @@ export function clockSkew(evidence: Evidence): Conclusion | undefined {
     severity: 'warning',
     confidence: 'high',
     scope: 'ioc',
-    message: `The clock of ${iocName(evidence).replace('Its', 'its')} is ${spokenDuration(lead)} ${lead > 0 ? 'ahead' : 'behind'}.`,
+    message: `The clock of ${iocName(evidence, 'its IOC')} is ${spokenDuration(lead)} ${lead > 0 ? 'ahead' : 'behind'}.`,
     evidence: [
       `At ${toIsoSeconds(reading.seenAt)} ${reading.name} was stamped ${toIsoSeconds(reading.timestamp ?? 0)}${lead < 0 ? ', and it is updating' : ''}`,
       isDropped

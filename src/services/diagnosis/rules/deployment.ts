@@ -35,7 +35,7 @@ export function changedByDeployment(evidence: Evidence): Conclusion | undefined 
     severity: 'critical',
     confidence: datedSync && gone.length > 0 && pod ? 'high' : 'medium',
     scope: 'ioc',
-    message: `${device.name}'s PVs ${what} when a new version of ${iocName(evidence)} was deployed.`,
+    message: `${device.name}'s PVs ${what} when a new version of ${iocName(evidence, 'its IOC')} was deployed.`,
     evidence: [
       sync,
       gone.length > 0 && `No answer from ${listed(namesOf(gone), 3)}`,
@@ -99,7 +99,7 @@ export function deploymentNotApplied(evidence: Evidence): Conclusion | undefined
     confidence: 'high',
     scope: 'ioc',
     message: hasFailed
-      ? `The last deployment of ${iocName(evidence)} failed, so it does not run what git says.`
+      ? `The last deployment of ${iocName(evidence, 'its IOC')} failed, so it does not run what git says.`
       : `${iocName(evidence)} is in git, but has not been deployed.`,
     evidence: [
       state,

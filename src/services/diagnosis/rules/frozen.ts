@@ -5,6 +5,7 @@ import type { Evidence, Reading } from '../evidence.js';
 import type { FindingSeverity } from '../findings.js';
 import {
   ageOf,
+  archivedNumbers,
   isKeyPv,
   isMeasurement,
   isOverdue,
@@ -13,7 +14,6 @@ import {
   isWritten,
   labelOf,
   lacksBeam,
-  numberOf,
   offState,
   spokenReading,
 } from '../signals.js';
@@ -66,15 +66,9 @@ export function frozenReading(evidence: Evidence): Conclusion | undefined {
   const measurements = inputs.filter(
     (pv) => !isAtRest && isMeasurement(pv) && (pv.role === 'readback' || isKeyPv(evidence, pv.name)),
   );
-  const apply = (checks: readonly Check[], pvs: readonly Reading[]): (Sign & { pv: Reading })[] =>
-    checks.flatMap((check) =>
-      pvs.flatMap((pv) => {
-        const sign = check(pv, evidence);
-        return sign ? { ...sign, pv } : [];
-      }),
-    );
   const readbacks = inputs.filter((pv) => pv.role !== 'other' || isKeyPv(evidence, pv.name));
-  const [sign] = [...apply(RECORD_CHECKS, readbacks), ...apply(TIMING_CHECKS, measurements)];
+  const sign =
+    firstSign(RECORD_CHECKS, readbacks, evidence) ?? firstSign(TIMING_CHECKS, measurements, evidence);
   if (!sign) return undefined;
   const { pv, why, severity = 'warning', confidence, onset } = sign;
   return {
@@ -91,6 +85,20 @@ export function frozenReading(evidence: Evidence): Conclusion | undefined {
   };
 }
 
+function firstSign(
+  checks: readonly Check[],
+  pvs: readonly Reading[],
+  evidence: Evidence,
+): (Sign & { pv: Reading }) | undefined {
+  for (const check of checks) {
+    for (const pv of pvs) {
+      const sign = check(pv, evidence);
+      if (sign) return { pv, ...sign };
+    }
+  }
+  return undefined;
+}
+
 /** A gateway keeps the timestamp of the last change, and a side reading may well rest for minutes. */
 function mayBeSteady(pv: Reading, evidence: Evidence): boolean {
   return !isKeyPv(evidence, pv.name) && (ageOf(pv) ?? 0) < SUSPECT_AGE_MS[0];
@@ -102,13 +110,13 @@ function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
   const since = trend?.lastChangeAt;
   const isChanging = pv.later?.some(({ value }) => value !== pv.value);
   if (!trend || since === undefined || isChanging || now - since < SUSPECT_AGE_MS[0]) return undefined;
-  const flatSamples = trend.points.filter(({ time }) => time > since).length;
-  const isFlat = flatSamples >= FEWEST_FLAT_SAMPLES || isLongPause(trend, since, now);
-  if (!isFlat || !isNoisy(trend)) return undefined;
   const isRecorded = /^(?:archiving|known|unknown)$/.test(archivingOf(evidence, pv.name) ?? '');
   // A value that differs from the archive's last has moved on, unless its own timestamp has stopped too.
   const hasOldStamp = Math.abs((pv.timestamp ?? 0) - since) < MINUTE;
   if (!hasOldStamp && (!isRecorded || trend.last?.value !== pv.value || pv.value === 0)) return undefined;
+  const flatSamples = trend.points.filter(({ time }) => time > since).length;
+  const isFlat = flatSamples >= FEWEST_FLAT_SAMPLES || isLongPause(trend, since, now);
+  if (!isFlat || !isNoisy(trend)) return undefined;
   return {
     confidence: hasOldStamp && lagsItsSiblings(pv, evidence.readings) ? 'high' : 'medium',
     why: `it used to fluctuate, and has been perfectly flat for ${spokenDuration(now - since)}`,
@@ -117,13 +125,13 @@ function lostItsNoise(pv: Reading, evidence: Evidence): Sign | undefined {
 }
 
 /** A ramp changes too, but only noise keeps turning round. */
-function isNoisy({ before, points }: Trend): boolean {
-  const values = [before, ...points].flatMap((point) => numberOf(point?.value) ?? []);
-  const directions = values.slice(1).flatMap((value, index) => Math.sign(value - (values[index] ?? 0)) || []);
-  return (
-    directions.filter((direction, index) => direction === -(directions[index - 1] ?? 0)).length >=
-    FEWEST_REVERSALS
-  );
+function isNoisy(trend: Trend): boolean {
+  const values = archivedNumbers(trend);
+  const directions = values
+    .map((value, index) => Math.sign(value - (values[index - 1] ?? value)))
+    .filter(Boolean);
+  const reversals = directions.filter((direction, index) => index > 0 && direction !== directions[index - 1]);
+  return reversals.length >= FEWEST_REVERSALS;
 }
 
 function hasNoFrames({ name, value }: Reading, { readings }: Evidence): Sign | false {

@@ -5,6 +5,7 @@ import {
   ageOf,
   isMeasurement,
   isOverdue,
+  isRefused,
   isUpdating,
   isWatchable,
   scanPeriodMs,
@@ -18,9 +19,11 @@ const RECENT_OVERLOAD_MS = 30 * MINUTE;
 const SLOWEST_HEARTBEAT_MS = 2 * MINUTE;
 
 export function hung(evidence: Evidence): Conclusion | undefined {
-  const { readings, absences, pod, log, now, isSilent } = evidence;
+  const { readings, absences, pod, workload, log, now, isSilent } = evidence;
+  // With no process there is nothing to hang, whatever a gateway or another server still gives.
+  if (pod === null && workload?.replicas === 0) return undefined;
   if (pod !== undefined && !isRunning(pod) && readings.length === 0) return undefined;
-  const unresponsive = absences.find(({ state }) => state === 'unresponsive');
+  const unresponsive = absences.find((absence) => absence.state === 'unresponsive' && !isRefused(absence));
   const stuck = readings.find(({ severity, status }) => severity === 'INVALID' && status === 'SCAN');
   // If one old timestamp is seen to move, the others are old because the clock is.
   const overdue = readings.some(isUpdating) ? [] : readings.filter((pv) => hasStopped(pv, evidence));
@@ -75,9 +78,13 @@ function hasStopped(reading: Reading, { neighbours }: Evidence): boolean {
   if (hasStoppedBeating(reading)) return true;
   // A slow scan cannot be watched for long enough to rule out a slow clock.
   if (scanPeriodMs(reading) !== undefined) return isOverdue(reading) && isWatchable(reading);
-  // Without a known period, an old measurement counts when the IOC's heartbeat has stopped too.
-  const isOld = isMeasurement(reading) && (ageOf(reading) ?? 0) > SLOWEST_HEARTBEAT_MS;
-  return isOld && (neighbours?.readings.some(hasStoppedBeating) ?? false);
+  return restsWithoutPeriod(reading) && (neighbours?.readings.some(hasStoppedBeating) ?? false);
+}
+
+/** An old measurement with no known scan period. Only the IOC's heartbeat tells whether it has stopped. */
+export function restsWithoutPeriod(reading: Reading): boolean {
+  const isOld = (ageOf(reading) ?? 0) > SLOWEST_HEARTBEAT_MS;
+  return isOld && isMeasurement(reading) && scanPeriodMs(reading) === undefined;
 }
 
 export function hasStoppedBeating(reading: Reading): boolean {

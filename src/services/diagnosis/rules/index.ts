@@ -14,7 +14,7 @@ import { partialBoot } from './partial-boot.js';
 import { cannotStart, crashLoop, hardwareUnreachableAtBoot, outOfMemory } from './pod-failures.js';
 import type { Rule } from './rule.js';
 import { settingsLost } from './settings-lost.js';
-import { networkPath, notAnswering, secondIocNotAnswering, unknownPv } from './silence.js';
+import { networkPath, notAnswering, secondIocNotAnswering, unexplainedOutage, unknownPv } from './silence.js';
 import { stoppedOnPurpose } from './stopped.js';
 import { writeBlocked } from './write-blocked.js';
 
@@ -34,6 +34,7 @@ export const RULES: readonly Rule[] = [
   networkPath,
   notAnswering,
   secondIocNotAnswering,
+  unexplainedOutage,
   duplicatePv,
   hardwareLink,
   interlock,

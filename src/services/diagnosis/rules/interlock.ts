@@ -13,7 +13,7 @@ import {
 } from '../signals.js';
 import { alarmOnset, earliest } from './archive-facts.js';
 import { isMotor } from './motor.js';
-import { mismatches } from './pairs.js';
+import { mismatches, spokenPair } from './pairs.js';
 import type { Conclusion } from './rule.js';
 
 const TRIPPED =
@@ -52,7 +52,7 @@ export function interlock(evidence: Evidence): Conclusion | undefined {
     confidence: certain.length > 0 ? 'high' : 'medium',
     scope: 'device',
     message: `${evidence.device.name} has tripped on an interlock or fault${held}.`,
-    evidence: [...shown.slice(0, 4).map(spokenReading), dropped[0]?.spoken, first?.spoken],
+    evidence: [...shown.slice(0, 4).map(spokenReading), dropped[0] && spokenPair(dropped[0]), first?.spoken],
     next_step:
       'This is the equipment, not the controls. Find and clear what tripped it, then reset it by its procedure: a latched bit outlives its cause.',
     explains: ['not_following', 'limit_alarm', 'frozen_reading', 'write_blocked', 'motor_blocked'],

@@ -1,3 +1,4 @@
+import { unique } from '../../../core/collections.js';
 import { HOUR } from '../../../core/time.js';
 import type { Evidence, Reading } from '../evidence.js';
 import {
@@ -24,6 +25,7 @@ export function limitAlarm(evidence: Evidence): Conclusion | undefined {
   const worst = pressing.find(({ severity }) => severity !== 'MINOR') ?? pressing[0] ?? alarms[0];
   if (!worst) return undefined;
   const onset = alarmOnset(evidence, worst);
+  const limit = limitOf(worst);
   const isPressing = pressing.length > 0;
   const isLimit = LIMIT_STATUSES.test(worst.status);
   // Without its past, a MINOR alarm may be a standing one.
@@ -36,9 +38,10 @@ export function limitAlarm(evidence: Evidence): Conclusion | undefined {
     scope: 'pv',
     message: `${worst.name} is ${what}, at ${spokenValue(worst.value, worst.units)}${isPressing ? '' : ', which is old or expected'}.`,
     evidence: [
-      ...[worst, ...alarms].slice(0, 4).map(spokenReading),
-      limitOf(worst) !== undefined &&
-        `Its ${worst.status} limit is ${spokenValue(limitOf(worst) ?? 0, worst.units)}`,
+      ...unique([worst, ...alarms])
+        .slice(0, 4)
+        .map(spokenReading),
+      limit !== undefined && `Its ${worst.status} limit is ${spokenValue(limit, worst.units)}`,
       onset !== undefined && `The alarm began ${ago(onset, evidence.now)}`,
     ],
     next_step: isPressing

@@ -92,7 +92,7 @@ export function motorBlocked(evidence: Evidence): Conclusion | undefined {
     severity: isBenign ? 'info' : 'warning',
     confidence: obstacle ? 'high' : 'medium',
     scope: 'device',
-    message: `${device.name} ${obstacle || stoppedShort}${isBenign ? ', which keeps it from nothing that was asked' : ''}.`,
+    message: `${device.name} ${obstacle || stoppedShort}${isBenign ? ', but that blocks no requested move' : ''}.`,
     evidence: [...spokenFlags(evidence), travel?.spoken, alarmed && spokenReading(alarmed)],
     next_step: isBenign ? 'Nothing to do.' : remedyFor(obstacle || ''),
     explains: ['not_following', 'frozen_reading', 'write_blocked'],

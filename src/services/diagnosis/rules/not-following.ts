@@ -13,7 +13,7 @@ import {
   switchPosition,
 } from '../signals.js';
 import { isMotor, isMoving } from './motor.js';
-import { isRamping, type Mismatch, mismatches, type Pair, tookOneStepCloser, valuePairs } from './pairs.js';
+import { isRamping, mismatches, type Pair, spokenPair, tookOneStepCloser, valuePairs } from './pairs.js';
 import type { Conclusion } from './rule.js';
 
 const LOCAL = /^(?:\w+[ _])?(?:local[e]?|loc|front[ _-]?panel)(?:[ _]\w+)?$/i;
@@ -46,7 +46,7 @@ export function unexplainedReadbacks(evidence: Evidence): Reading[] {
   return isExplained ? [] : lagging(evidence, mismatches(evidence)).map(({ readback }) => readback);
 }
 
-function lagging(evidence: Evidence, apart: readonly Mismatch[]): Mismatch[] {
+function lagging(evidence: Evidence, apart: readonly Pair[]): Pair[] {
   const isUnderWay = apart.length > 0 && isMotor(evidence) && isMoving(evidence);
   return isUnderWay ? [] : apart.filter((pair) => !isRamping(pair, evidence));
 }
@@ -61,20 +61,20 @@ function saysLocal(reading: Reading): boolean {
   return subject !== undefined && isBareFlag && flag === (/local/i.test(subject) ? 1 : 0);
 }
 
-function inLocalMode(evidence: Evidence, [mismatch]: readonly Mismatch[]): Conclusion | undefined {
+function inLocalMode(evidence: Evidence, [mismatch]: readonly Pair[]): Conclusion | undefined {
   const mode = evidence.readings.find(saysLocal);
   if (!mode) return undefined;
   return finding({
     confidence: mismatch ? 'high' : 'medium',
     message: `${evidence.device.name} is in local mode, so it ignores what is set from the control room.`,
-    evidence: [spokenReading(mode), mismatch?.spoken],
+    evidence: [spokenReading(mode), mismatch && spokenPair(mismatch)],
     next_step: 'Ask whether someone is working on it, then switch it to remote at its front panel.',
     explains: ['frozen_reading'],
     onset: lastStep(evidence, mode),
   });
 }
 
-function switchedOff(evidence: Evidence, [mismatch]: readonly Mismatch[]): Conclusion | undefined {
+function switchedOff(evidence: Evidence, [mismatch]: readonly Pair[]): Conclusion | undefined {
   const { device, readings } = evidence;
   const state = offState(evidence);
   if (!state) return undefined;
@@ -83,7 +83,11 @@ function switchedOff(evidence: Evidence, [mismatch]: readonly Mismatch[]): Concl
     readingOf(evidence, paired) ??
     readings.find((pv) => pv.role === 'state_setpoint' && switchPosition(pv) && isMainSwitch(pv));
   const wanted = switchPosition(command);
-  const facts = [spokenReading(state), wanted && command && spokenReading(command), mismatch?.spoken];
+  const facts = [
+    spokenReading(state),
+    wanted && command && spokenReading(command),
+    mismatch && spokenPair(mismatch),
+  ];
   const isIgnoringOn = wanted === 'on' && paired !== undefined;
   if (wanted === 'off' || (!mismatch && !isIgnoringOn)) {
     return finding({
@@ -124,14 +128,19 @@ function ignoringCommand(evidence: Evidence): Conclusion | undefined {
   return undefined;
 }
 
-function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion | undefined {
+function offSetpoint(evidence: Evidence, apart: readonly Pair[]): Conclusion | undefined {
   const { device, now } = evidence;
   const [stuck] = lagging(evidence, apart);
   if (!stuck) {
     const message = `${device.name} is on its way to its setpoint.`;
     return (
       apart[0] &&
-      finding({ severity: 'info', message, evidence: [apart[0].spoken], next_step: 'Wait for it to arrive.' })
+      finding({
+        severity: 'info',
+        message,
+        evidence: [spokenPair(apart[0])],
+        next_step: 'Wait for it to arrive.',
+      })
     );
   }
   if (tookOneStepCloser(stuck)) {
@@ -139,11 +148,11 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
       severity: 'info',
       confidence: 'low',
       message: `${device.name} is off its setpoint, and may be ramping slowly towards it.`,
-      evidence: [stuck.spoken],
+      evidence: [spokenPair(stuck)],
       next_step: 'Look again in a minute, or follow it (watch_pv).',
     });
   }
-  const { setpoint, readback, spoken, target, actual, tolerance } = stuck;
+  const { setpoint, readback, target, actual, tolerance } = stuck;
   const differsInSignOnly = Math.abs(target + actual) <= tolerance;
   const isJustSet = (ageOf(setpoint) ?? REACTION_TIME_MS) < REACTION_TIME_MS;
   const setAt = lastStep(evidence, setpoint);
@@ -157,7 +166,7 @@ function offSetpoint(evidence: Evidence, apart: readonly Mismatch[]): Conclusion
     confidence: isSure ? 'high' : 'medium',
     message: `${device.name} is not following its setpoint.`,
     evidence: [
-      spoken,
+      spokenPair(stuck),
       differsInSignOnly && 'They differ only in sign, as they may behind a polarity switch',
       setAt !== undefined && `The setpoint last changed ${ago(setAt, now)}`,
       readback.later && 'Watched briefly, the readback made no steady progress towards it',

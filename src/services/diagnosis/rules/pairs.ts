@@ -2,7 +2,7 @@
 import { MINUTE } from '../../../core/time.js';
 import type { Trend } from '../../history/types.js';
 import type { Evidence, Reading, Sighting } from '../evidence.js';
-import { cadenceOf, isValid, numberOf, readingOf, spokenValue } from '../signals.js';
+import { archivedNumbers, cadenceOf, isValid, numberOf, readingOf, spokenValue } from '../signals.js';
 
 const RELATIVE_TOLERANCE = 0.02;
 /** Around zero a share of the setpoint is no measure: these allow for offset and noise. */
@@ -30,10 +30,6 @@ export interface Pair {
   tolerance: number;
 }
 
-export interface Mismatch extends Pair {
-  spoken: string;
-}
-
 /** The numeric pairs whose two sides are both valid. */
 export function valuePairs(evidence: Evidence): Pair[] {
   return evidence.device.pairs.flatMap((pair) => {
@@ -58,14 +54,15 @@ function toleranceOf(target: number, { units = '' }: Reading): number {
   return Math.max(size * RELATIVE_TOLERANCE, TEMPERATURE_UNITS.test(units) ? TEMPERATURE_TOLERANCE : floor);
 }
 
-export function mismatches(evidence: Evidence): Mismatch[] {
-  return valuePairs(evidence)
-    .filter(({ target, actual, tolerance }) => Math.abs(target - actual) > tolerance)
-    .map((pair) => {
-      const { setpoint, readback, actual } = pair;
-      const spoken = `${readback.name} reads ${spokenValue(actual, readback.units)}, and ${setpoint.name} asks for ${spokenValue(setpoint.value, setpoint.units)}`;
-      return { ...pair, spoken };
-    });
+export function mismatches(evidence: Evidence): Pair[] {
+  return valuePairs(evidence).filter(
+    ({ target, actual, tolerance }) => Math.abs(target - actual) > tolerance,
+  );
+}
+
+export function spokenPair({ setpoint, readback }: Pair): string {
+  const [actual, target] = [readback, setpoint].map(({ value, units }) => spokenValue(value, units));
+  return `${readback.name} reads ${actual}, and ${setpoint.name} asks for ${target}`;
 }
 
 /** A recent setpoint proves nothing: the device must say that it is on its way, or be seen to be. */
@@ -114,7 +111,7 @@ export function distinctValues(sightings: readonly Sighting[]): Sighting[] {
 function isArchivedApproaching({ target, actual, tolerance }: Pair, trend: Trend, now: number): boolean {
   const patience = Math.max(LATEST_RAMP_SAMPLE_MS, Math.min(2 * (cadenceOf(trend) ?? 0), 5 * MINUTE));
   if (!trend.last || now - trend.last.time > patience) return false;
-  const values = [trend.before, ...trend.points].flatMap((point) => numberOf(point?.value) ?? []).slice(-3);
+  const values = archivedNumbers(trend).slice(-3);
   const distances = values.map((value) => Math.abs(target - value));
   const [oldest = 0] = distances;
   const [previous = 0, latest = 0] = distances.slice(-2);

@@ -1,5 +1,5 @@
 // How the pod rules read a pod.
-import { shorten } from '../../../core/text.js';
+import { counted, shorten } from '../../../core/text.js';
 import { MINUTE } from '../../../core/time.js';
 import type { Container, Pod, Termination } from '../../../providers/kubernetes/types.js';
 import type { ClusterEvidence } from '../evidence.js';
@@ -14,8 +14,8 @@ const BLAME_WINDOW_MS = 5 * MINUTE;
 /** Argo CD dates a sync by its end, when the old pod may be gone already. */
 const BLAME_LEAD_MS = MINUTE;
 
-export function iocName({ ioc }: ClusterEvidence): string {
-  return ioc ? `IOC ${ioc}` : 'Its IOC';
+export function iocName({ ioc }: ClusterEvidence, unnamed = 'Its IOC'): string {
+  return ioc ? `IOC ${ioc}` : unnamed;
 }
 
 /** The container that is in trouble, or else the IOC's own. */
@@ -68,7 +68,7 @@ export function spokenPod({ pod, now }: ClusterEvidence): string | undefined {
   return [
     `Pod ${pod.name} is ${pod.deletedAt === undefined ? state : 'Terminating'}`,
     since !== undefined && `started ${ago(since, now)}`,
-    pod.restartCount > 0 && `${pod.restartCount} restarts`,
+    pod.restartCount > 0 && counted(pod.restartCount, 'restart'),
     end && `last ended${when} (${end.reason ?? 'Error'}, exit ${end.exitCode})`,
   ]
     .filter(Boolean)

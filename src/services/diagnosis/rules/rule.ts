@@ -1,5 +1,5 @@
 // A rule is a pure function from evidence to conclusions. Where evidence is missing it says less, or nothing.
-import { unique } from '../../../core/collections.js';
+import { groupBy, unique } from '../../../core/collections.js';
 import type { Evidence } from '../evidence.js';
 import { CAUSES, type Cause, FINDING_SEVERITIES, type Finding } from '../findings.js';
 
@@ -33,38 +33,44 @@ export const SYMPTOMS_OF_ABSENCE: readonly Cause[] = [
 
 /** Applies the rules, folds each symptom into its cause, and puts the root cause first. */
 export function conclude<Seen>(rules: readonly Rule<Seen>[], evidence: Seen): DatedFinding[] {
-  const all = rules.flatMap((rule) => rule(evidence) ?? []).sort(rootCauseFirst);
-  const causeOf = (symptom: Conclusion): Conclusion | undefined =>
-    all.find((cause) => cause !== symptom && isFirm(cause) && cause.explains?.includes(symptom.cause));
+  const all = rules
+    .map((rule) => rule(evidence))
+    .filter((conclusion) => conclusion !== undefined)
+    .sort(rootCauseFirst);
+  // Of two that explain each other the first stands, or both would vanish.
+  const outranks = (one: Conclusion, other: Conclusion): boolean =>
+    accountsFor(one, other) && (!accountsFor(other, one) || all.indexOf(one) < all.indexOf(other));
+  const byCause = groupBy(all, (symptom) => all.find((cause) => outranks(cause, symptom)));
+  const roots = byCause.get(undefined) ?? [];
+  return roots.map((root) => withSymptoms(root, byCause.get(root) ?? [])).sort(rootCauseFirst);
+}
 
-  const roots = all.filter((conclusion) => !causeOf(conclusion));
-  const findings = roots.map((root): DatedFinding => {
-    const { explains, evidence: lines, next_step, ...rest } = root;
-    const symptoms = all.filter((other) => other.severity !== 'info' && causeOf(other) === root);
-    // A symptom's message gives its own reading of the facts, which the root cause has just overruled.
-    const facts = [...lines, ...symptoms.map((symptom) => symptom.evidence.find(Boolean))];
-    return {
-      ...rest,
-      severity: symptoms.some(isCritical) && root.cause !== 'ioc_stopped' ? 'critical' : root.severity,
-      evidence: unique(facts.flatMap((line) => line || [])).slice(0, MAX_EVIDENCE_LINES),
-      next_step,
-      onset: root.onset ?? symptoms.find((symptom) => symptom.onset)?.onset,
-    };
-  });
-  return findings.sort(rootCauseFirst);
+/** A guess or a remark must not hide anything. */
+function accountsFor({ severity, confidence, explains = [] }: Conclusion, symptom: Conclusion): boolean {
+  return severity !== 'info' && confidence !== 'low' && explains.includes(symptom.cause);
+}
+
+function withSymptoms(root: Conclusion, explained: readonly Conclusion[]): DatedFinding {
+  const { cause, confidence, scope, message, next_step, isBackground } = root;
+  const symptoms = explained.filter(({ severity }) => severity !== 'info');
+  // A symptom's message gives its own reading of the facts, which the root cause has just overruled.
+  const facts = [...root.evidence, ...symptoms.map((symptom) => symptom.evidence.find(Boolean))];
+  const isMadeCritical = cause !== 'ioc_stopped' && symptoms.some(({ severity }) => severity === 'critical');
+  return {
+    cause,
+    severity: isMadeCritical ? 'critical' : root.severity,
+    confidence,
+    scope,
+    message,
+    evidence: unique(facts.filter((line): line is string => Boolean(line))).slice(0, MAX_EVIDENCE_LINES),
+    next_step,
+    onset: root.onset ?? symptoms.find((symptom) => symptom.onset)?.onset,
+    isBackground,
+  };
 }
 
 export function plainFinding({ onset, isBackground, ...finding }: DatedFinding): Finding {
   return finding;
-}
-
-function isCritical({ severity }: Conclusion): boolean {
-  return severity === 'critical';
-}
-
-/** A guess or a remark must not hide anything. */
-function isFirm({ severity, confidence }: Conclusion): boolean {
-  return severity !== 'info' && confidence !== 'low';
 }
 
 export function rootCauseFirst(a: Conclusion, b: Conclusion): number {

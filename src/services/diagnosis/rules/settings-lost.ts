@@ -1,7 +1,7 @@
 import { DAY, MINUTE, SECOND } from '../../../core/time.js';
 import type { Step } from '../../history/types.js';
 import type { Evidence, Reading } from '../evidence.js';
-import { notesOf, quoted } from '../log-digest.js';
+import { type LogNote, notesOf, quoted } from '../log-digest.js';
 import { ago, isNeverProcessed, numberOf, primaryTrend, spokenReading, spokenValue } from '../signals.js';
 import { runningSince, spokenPod } from './pod-state.js';
 import type { Conclusion } from './rule.js';
@@ -13,45 +13,69 @@ const UNATTENDED_MS = 90 * SECOND;
 /** The archiver's first sample after an outage. */
 const RECONNECT_MS = 30 * SECOND;
 
+const LOSS = {
+  cause: 'settings_lost_at_restart',
+  scope: 'ioc',
+  next_step:
+    "Restore the settings from a snapshot or the archive, and check the IOC's other devices and its autosave volume. Another restart will not help.",
+  explains: ['not_following', 'frozen_reading', 'limit_alarm'],
+} as const;
+
 export function settingsLost(evidence: Evidence): Conclusion | undefined {
-  const { device, pod, log, previousLog, now } = evidence;
   const setpoints = evidence.readings.filter(({ role }) => role === 'setpoint');
-  const complaints = [
-    ...notesOf(previousLog, 'save_failed'),
-    ...notesOf(log, 'save_failed', 'restore_failed'),
-  ];
+  return archivedLoss(setpoints, evidence) ?? loggedLoss(setpoints, evidence);
+}
+
+/** The archive shows setpoints that stepped with the restart. */
+function archivedLoss(setpoints: readonly Reading[], evidence: Evidence): Conclusion | undefined {
+  const { device, pod, now } = evidence;
+  const complaints = autosaveComplaints(evidence);
   const losses = setpoints.flatMap((setpoint) => lossOf(setpoint, evidence, complaints.length > 0) ?? []);
-  const [loss] = losses;
-  const blank = loss ? undefined : blankAfterFailedRestore(setpoints, evidence);
-  if (!loss && !blank) return undefined;
-  const isSure = loss && complaints.length > 0 && pod;
-  // This may be a first boot, and there is no archive to ask.
-  const isOnlyPossible = !loss && !hasRunBefore(setpoints, evidence);
-  if (isOnlyPossible && setpoints.some(({ name }) => evidence.trends.has(name))) return undefined;
-  const onset = runningSince(pod) ?? loss?.step.time;
+  if (!losses[0]) return undefined;
+  const onset = runningSince(pod) ?? losses[0].step.time;
+  const steps = losses.map(
+    ({ pv, step }) =>
+      `${pv.name} went from ${spokenValue(step.from)} to ${spokenValue(step.to, pv.units)} at the restart`,
+  );
   return {
-    cause: 'settings_lost_at_restart',
+    ...LOSS,
     severity: 'warning',
-    confidence: isSure ? 'high' : 'medium',
-    ...(isOnlyPossible && { severity: 'info', confidence: 'low' }),
-    scope: 'ioc',
-    message: `${device.name} ${loss ? 'lost' : 'may have lost'} its settings when its IOC restarted${onset ? ` ${ago(onset, now)}` : ''}.`,
-    evidence: [
-      ...losses
-        .slice(0, 3)
-        .map(
-          ({ pv, step }) =>
-            `${pv.name} went from ${spokenValue(step.from)} to ${spokenValue(step.to, pv.units)} at the restart`,
-        ),
-      blank && spokenReading(blank),
-      ...quoted(complaints),
-      spokenPod(evidence),
-    ],
-    next_step:
-      "Restore the settings from a snapshot or the archive, and check the IOC's other devices and its autosave volume. Another restart will not help.",
-    explains: ['not_following', 'frozen_reading', 'limit_alarm'],
+    confidence: complaints.length > 0 && pod ? 'high' : 'medium',
+    message: `${device.name} lost its settings when its IOC restarted ${ago(onset, now)}.`,
+    evidence: [...steps.slice(0, 3), ...quoted(complaints), spokenPod(evidence)],
     onset,
   };
+}
+
+/** The log shows a failed restore, and the setpoints are blank or have not been set since. */
+function loggedLoss(setpoints: readonly Reading[], evidence: Evidence): Conclusion | undefined {
+  const { device, pod, log, trends, now } = evidence;
+  const onset = runningSince(pod);
+  if (onset === undefined || now - onset > DAY || notesOf(log, 'restore_failed').length === 0)
+    return undefined;
+  const isBlank = areBlank(setpoints, evidence);
+  const suspect = isBlank
+    ? setpoints[0]
+    : setpoints.find(({ timestamp }) => timestamp && isAtBoot(timestamp - onset));
+  const isLikely = isBlank && hasRunBefore(setpoints, evidence);
+  // It may have been a first boot, which only matters as a doubt where no archive says so.
+  if (!suspect || (!isLikely && setpoints.some(({ name }) => trends.has(name)))) return undefined;
+  return {
+    ...LOSS,
+    severity: isLikely ? 'warning' : 'info',
+    confidence: isLikely ? 'medium' : 'low',
+    message: `${device.name} may have lost its settings when its IOC restarted ${ago(onset, now)}.`,
+    evidence: [spokenReading(suspect), ...quoted(autosaveComplaints(evidence)), spokenPod(evidence)],
+    onset,
+  };
+}
+
+function autosaveComplaints({ log, previousLog }: Evidence): LogNote[] {
+  return [...notesOf(previousLog, 'save_failed'), ...notesOf(log, 'save_failed', 'restore_failed')];
+}
+
+function isAtBoot(sinceStart: number): boolean {
+  return sinceStart >= BOOT_WINDOW_MS[0] && sinceStart <= BOOT_WINDOW_MS[1];
 }
 
 /** The setpoint's last step, if it came with the restart and nobody has set it since. */
@@ -77,18 +101,15 @@ function lossOf(
   );
   if (sinceStart === undefined)
     return followsOutage && (live === 0 || logComplains) ? { pv, step } : undefined;
-  const isAtBoot = sinceStart >= BOOT_WINDOW_MS[0] && sinceStart <= BOOT_WINDOW_MS[1];
   const looksUnattended = live === 0 || logComplains || followsOutage || sinceStart < UNATTENDED_MS;
-  return isAtBoot && looksUnattended ? { pv, step } : undefined;
+  return isAtBoot(sinceStart) && looksUnattended ? { pv, step } : undefined;
 }
 
-/** For lack of an archive: a failed restore, and every setpoint blank. */
-function blankAfterFailedRestore(setpoints: readonly Reading[], evidence: Evidence): Reading | undefined {
-  const { log, pod, trends, now } = evidence;
-  if (notesOf(log, 'restore_failed').length === 0 || now - (runningSince(pod) ?? 0) > DAY) return undefined;
+/** Whether all are zero or unset, and the archive does not show that they were zero anyway. */
+function areBlank(setpoints: readonly Reading[], { trends }: Evidence): boolean {
   const archived = setpoints.flatMap(({ name }) => trends.get(name)?.last ?? []);
-  if (archived.length > 0 && archived.every(({ value }) => value === 0)) return undefined;
-  return setpoints.every((pv) => pv.value === 0 || isNeverProcessed(pv)) ? setpoints[0] : undefined;
+  if (archived.length > 0 && archived.every(({ value }) => value === 0)) return false;
+  return setpoints.every((pv) => pv.value === 0 || isNeverProcessed(pv));
 }
 
 function hasRunBefore(setpoints: readonly Reading[], evidence: Evidence): boolean {

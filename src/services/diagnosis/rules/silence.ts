@@ -1,8 +1,9 @@
 // No server answers, and no pod is at fault: a wrong name, a blocked path, or nothing that can be seen.
 import { counted, listed } from '../../../core/text.js';
+import { spokenDuration } from '../../../core/time.js';
 import type { Evidence } from '../evidence.js';
 import { notesOf, quoted } from '../log-digest.js';
-import { ago } from '../signals.js';
+import { ago, isRefused, primaryTrend } from '../signals.js';
 import {
   isKnownToArchive,
   silenceOnset,
@@ -11,7 +12,7 @@ import {
   stillReceived,
 } from './archive-facts.js';
 import { isOfAnotherIoc } from './partial-boot.js';
-import { figuresOf, follows, iocName, isRunning, runningSince, spokenPod } from './pod-state.js';
+import { figuresOf, follows, iocName, isRunning, runningSince, spokenPod, syncBefore } from './pod-state.js';
 import type { Conclusion } from './rule.js';
 
 /** This many other IOCs out of reach, and none within it, point at the way there. */
@@ -49,7 +50,7 @@ export function unknownPv(evidence: Evidence): Conclusion | undefined {
 
 export function networkPath(evidence: Evidence): Conclusion | undefined {
   const { pod, now, isSilent, neighbours } = evidence;
-  const mayBeRunning = pod === undefined || pod === null || isRunning(pod);
+  const mayBeRunning = !pod || isRunning(pod);
   if (!isSilent || !mayBeRunning) return undefined;
   const received = stillReceived(evidence);
   const connected = stillConnected(evidence);
@@ -115,6 +116,7 @@ export function notAnswering(evidence: Evidence): Conclusion | undefined {
         : `${subject} does not answer, and nothing that could be seen tells why.`,
     evidence: [
       `No answer from ${absences.length > 1 ? `any of its ${absences.length} PVs` : absences[0]?.name}`,
+      absences.find(isRefused)?.message,
       areGuesses && 'No directory lists its PVs, so their names may be wrong',
       isAlone && 'Other devices of the same IOC answer',
       !isAlone && neighbours?.absences.length
@@ -137,7 +139,7 @@ export function notAnswering(evidence: Evidence): Conclusion | undefined {
 
 export function secondIocNotAnswering(evidence: Evidence): Conclusion | undefined {
   const { device, absences, isSilent } = evidence;
-  const [pv] = absences.filter((absence) => absence.state === 'silent' && isOfAnotherIoc(absence, evidence));
+  const pv = absences.find((absence) => absence.state === 'silent' && isOfAnotherIoc(absence, evidence));
   if (isSilent || !pv) return undefined;
   return {
     cause: 'ioc_not_answering',
@@ -147,5 +149,24 @@ export function secondIocNotAnswering(evidence: Evidence): Conclusion | undefine
     message: `Part of ${device.name} is served by IOC ${pv.iocName}, which does not answer.`,
     evidence: [`No answer from ${pv.name}`],
     next_step: `Look at that IOC (inspect_pod with ioc ${pv.iocName}).`,
+  };
+}
+
+/** Only the pod can tell a kill or a crash from a restart that was meant. A sync accounts for one too. */
+export function unexplainedOutage(evidence: Evidence): Conclusion | undefined {
+  const { device, pod, now, isSilent } = evidence;
+  if (pod || isSilent !== false) return undefined;
+  const outage = primaryTrend(evidence)?.gaps.findLast(({ reason }) => reason === 'disconnected');
+  if (!outage?.end || syncBefore(outage.start, evidence) || syncBefore(outage.end, evidence))
+    return undefined;
+  return {
+    cause: 'ioc_not_answering',
+    severity: 'info',
+    confidence: 'low',
+    scope: 'ioc',
+    message: `${device.name} answers now, but was out of reach until ${ago(outage.end, now)}, and no pod could be seen to tell why.`,
+    evidence: [`The archiver lost ${device.primaryPv} for ${spokenDuration(outage.end - outage.start)}`],
+    next_step: 'Find out whether its IOC was restarted or killed (what_changed), and check its settings.',
+    onset: outage.start,
   };
 }

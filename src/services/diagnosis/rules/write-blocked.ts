@@ -91,7 +91,9 @@ export function writeBlocked(evidence: Evidence): Conclusion | undefined {
   const settings = evidence.readings.filter(
     (pv) => (isWritten(pv) && pv.role !== 'command') || pv.role === 'motor',
   );
-  const found = CHECKS.flatMap((check) => settings.flatMap((pv) => check(pv, evidence) || []));
+  const found = CHECKS.flatMap((check) =>
+    settings.map((pv) => check(pv, evidence)).filter((one) => one !== false),
+  );
   const obstacle = found.find(({ severity }) => severity !== 'info') ?? found[0];
   return (
     obstacle && {
