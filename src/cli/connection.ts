@@ -1,14 +1,13 @@
 // Every command is a client: of the running server if there is one, else of one in this process.
 import { createInterface } from 'node:readline/promises';
-import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
+import { setFlagsFromString } from 'node:v8';
 import { ArgusClient, type CallOptions } from '../client/argus-client.js';
 import { connectOrStart } from '../client/connect.js';
 import type { Route } from '../client/locate.js';
 import type { Preview } from '../client/types.js';
 import { invalid } from '../core/errors.js';
-import { createMcpServer } from '../server/mcp.js';
-import type { Runtime } from '../server/runtime.js';
-import { type LaunchFlags, launch } from './launch.js';
+import type { InProcessServer } from './in-process.js';
+import type { LaunchFlags } from './launch.js';
 import { printProgress } from './output.js';
 
 export interface ClientFlags extends LaunchFlags {
@@ -33,11 +32,14 @@ export async function withClient(
     onProgress: progressFor(flags),
     onConfirm: (preview) => confirm(preview, flags),
   };
-  let runtime: Runtime | undefined;
+  let ownServer: InProcessServer | undefined;
   const startHere = async (): Promise<Route> => {
-    runtime = await launch(flags, { ARGUS_LOG_LEVEL: 'error' });
-    return routeTo(runtime);
+    // A command that finds a running server never loads the server's code.
+    ownServer = await (await import('./in-process.js')).startInProcess(flags);
+    return ownServer;
   };
+  // Node's HTTP parser is WebAssembly. Optimising it takes longer than a command runs, and delays the exit.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   // A reader that has gone, such as `head`, is no failure.
   process.stdout.on('error', () => process.exit());
   try {
@@ -47,15 +49,8 @@ export async function withClient(
     progressFor(flags)(`Using ${client.server}.`);
     await use(client).finally(() => client.close());
   } finally {
-    await runtime?.close();
+    await ownServer?.close();
   }
-}
-
-async function routeTo(runtime: Runtime): Promise<Route> {
-  const [transport, serverSide] = InMemoryTransport.createLinkedPair();
-  await createMcpServer(runtime, { id: `cli-${process.pid}`, wantsConfirmation: true }).connect(serverSide);
-  const description = runtime.simulated ? 'a simulated beamline in this process' : 'an in-process server';
-  return { transport, description };
 }
 
 async function confirm({ action }: Preview, { yes }: ClientFlags): Promise<boolean> {

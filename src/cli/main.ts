@@ -1,8 +1,7 @@
-// The `argus` command. Each subcommand loads on use, so that a server starts without them.
+// The `argus` command. Each action loads on use, so that a server starts without the client's code, and the reverse.
 import { Argument, Command, CommanderError, Option } from 'commander';
 import { VERSION } from '../core/version.js';
 import { EXIT, reportFailure } from './exit.js';
-import { serve } from './serve.js';
 
 const program = new Command('argus')
   .description('An MCP server for an accelerator control room. Without a command, it serves.')
@@ -17,7 +16,7 @@ const program = new Command('argus')
   .showHelpAfterError('Run argus --help for the commands and flags.')
   .exitOverride()
   .hook('preAction', (command) => process.chdir(command.opts().directory ?? '.'))
-  .action(serve);
+  .action(async (flags) => (await import('./serve.js')).serve(flags));
 
 function printingCommand(usage: string, description: string): Command {
   return program
