@@ -307,6 +307,15 @@ describe('a restore of magnet supplies', () => {
     expect(puts()).toEqual([]);
   });
 
+  test('says so too when the snapshot holds only its current', async () => {
+    const pvs = WITH_READBACKS.pvs.slice(1);
+    const { argus } = await startMachine({
+      saveRestore: golden({ 'SR:Q1:CURRENT_SP': 10, 'SR:Q1:CURRENT_RB': 10 }, { pvs }),
+      records: supply('Q1', { state: 'FAULT' }),
+    });
+    expect((await argus.confirmed(RESTORE, GOLDEN)).summary).toContain('SR:Q1:CURRENT_RB is 0 A');
+  });
+
   test("is not verified while a supply's readback is silent", async () => {
     const { 'SR:Q1:CURRENT_RB': _, ...records } = supply('Q1', { stuck: true });
     const { argus } = await startMachine({

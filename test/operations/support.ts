@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest';
 import { type FacilitySpec, startFacility } from '../../src/simulator/index.js';
 import { scratchFolder, startArgus } from '../support/argus.js';
 
-export const STATES = ['OFF', 'ON', 'STANDBY', 'RESET'];
+const STATES = ['OFF', 'ON', 'STANDBY', 'RESET'];
 const READBACK_STATES = ['OFF', 'ON', 'STANDBY', 'FAULT'];
 
 export const saved = (label: string) => ({ index: STATES.indexOf(label), labels: STATES });

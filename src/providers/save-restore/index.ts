@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
 import { ArgusError, BackendError } from '../../core/errors.js';
-import { redactText } from '../../core/redaction.js';
+import { redactedStart } from '../../core/redaction.js';
 import type { Settings } from '../../core/settings.js';
-import { counted, shorten } from '../../core/text.js';
+import { counted } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
 import { lazily } from '../../core/waiting.js';
 import type { HttpConnections } from '../http/connections.js';
@@ -190,7 +190,7 @@ function explained(error: unknown, name: string, userToken: string | undefined):
   const reason =
     status === 401 || status === 403
       ? 'Sign in, or set SAVERESTORE_USERNAME and SAVERESTORE_PASSWORD to an account that may write.'
-      : shorten(redactText(body.toString('utf8', 0, 4000)), 300);
+      : redactedStart(body.toString(), 300);
   return new BackendError(
     SAVE_RESTORE,
     'refused',

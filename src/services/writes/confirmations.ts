@@ -7,7 +7,7 @@ import { hashOf, type WritePlan } from './plan.js';
 export const CONFIRMATION_SECONDS = 600;
 
 /** Who asked for what. An id is good for this and nothing else. */
-export interface Proposal {
+interface Proposal {
   tool: string;
   args: object;
   caller: string;

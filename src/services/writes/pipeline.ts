@@ -25,7 +25,7 @@ import { writeRejected } from './rejection.js';
 /** How the person's agreement is obtained. `ask` resolves to whether they agreed. */
 export type Consent = 'none' | 'two_step' | { ask(preview: string): Promise<boolean> };
 
-export interface WriteRequest {
+interface WriteRequest {
   tool: string;
   /** Without the confirmation id, and tidied, so that `"5"` and 5 are the same argument. */
   args: object;

@@ -51,7 +51,7 @@ const NEUTRAL_FIELDS = new Set([
 /** A motor's other ways to move, and a calculation's inputs. They would get around bounds on `VAL`. */
 const INDIRECT_FIELDS = /^(DVAL|RLV|TW[FR]|JOG[FR]|HOM[FR]|CNEN|[A-L])$/;
 
-export interface PolicySubject {
+interface PolicySubject {
   /** The record's real name. */
   record: string;
   /** The name that the caller used for it. */

@@ -1,5 +1,5 @@
 /** A PV name taken apart: `ca://QF12:CURRENT_SP.VAL$`. */
-export interface PvAddress {
+interface PvAddress {
   /** As spelled, so possibly an alias. */
   record: string;
   /** `VAL` when none is named. */

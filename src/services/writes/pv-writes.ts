@@ -52,7 +52,7 @@ export class PvWrites {
   /** Only a warning, because an operator must always be able to switch a supply off at once. */
   async switchWarning(write: CheckedWrite, { signal }: ReadOptions): Promise<string | undefined> {
     const hazard = await this.switchHazard(write, { signal, patienceMs: PROBE_MS });
-    return hazard && `${write.name} switches its supply while ${hazard}, which can damage the supply`;
+    return hazard && `${hazard}, and switching it off or reversing it under current can damage it`;
   }
 
   /** Sends the puts in order without waiting between them, then reads all back. One outcome per write. */

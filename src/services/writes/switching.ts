@@ -33,7 +33,7 @@ export async function switchHazard(
   const isSupply = currents.some(({ name, state }) => state !== 'silent' || knownPvs.includes(name));
   const [readback] = currents;
   if (!isSupply || !readback || carries(readback, 0, DEFAULT_TOLERANCES.zero_tolerance)) return undefined;
-  return `it may still carry current (${readback.name} is ${spoken(readback)})`;
+  return `${prefix} may still carry current (${readback.name} is ${spoken(readback)})`;
 }
 
 /** The prefix of the supply that this write switches off or reverses. */

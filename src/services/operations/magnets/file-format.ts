@@ -29,7 +29,7 @@ export interface Problem {
   message: string;
 }
 
-export interface MagnetTable {
+interface MagnetTable {
   format: 'csv' | 'dat';
   rows: MagnetRow[];
   problems: Problem[];

@@ -30,7 +30,7 @@ export interface FileMagnet extends SupplyTarget {
   stateInFile?: string;
 }
 
-export interface MagnetFile {
+interface MagnetFile {
   source: string;
   format: 'csv' | 'dat';
   magnets: FileMagnet[];

@@ -21,7 +21,7 @@ export interface ProcedureRequest {
   wait_s: number;
 }
 
-export interface FinishedStep extends StepOutcome {
+interface FinishedStep extends StepOutcome {
   step: string;
 }
 

@@ -6,7 +6,7 @@ import type { TreeNode } from '../../../providers/save-restore/types.js';
 import { brief } from './differences.js';
 import { newestFirst, type SnapshotTree } from './tree.js';
 
-export interface NodeSummary {
+interface NodeSummary {
   unique_id: string;
   name: string;
   node_type: string;

@@ -4,7 +4,9 @@ import { unique } from '../../../core/collections.js';
 import { listed } from '../../../core/text.js';
 import type { PvDescription } from '../../../providers/epics/types.js';
 import {
+  carries,
   commandedState,
+  DEFAULT_TOLERANCES,
   isOff,
   PROBE_MS,
   pvOf,
@@ -59,15 +61,13 @@ export async function planSupplies(snapshot: Snapshot, live: Live, read: ReadOpt
   const changes = byPlainName(snapshot.changes);
   const candidates = await withState(snapshot, live, read);
   const changing = candidates.filter((supply) => pvsOf(supply).some((name) => changes.has(name)));
-  const settled = snapshot.answering.filter(
-    ({ name }) => supplyPrefix(name, 'STATE_SP') && !changes.has(plainName(name)),
-  );
-  const stateReadbacks = settled.flatMap(({ readbackName }) => readbackName ?? []);
-  const values = await live.read([...changing.flatMap(pvsOf), ...stateReadbacks], read);
-
+  const [values, contradictions] = await Promise.all([
+    live.read(changing.flatMap(pvsOf), read),
+    contradictionsIn(snapshot, changes, live, read),
+  ]);
   const planner = new SupplyPlanner(snapshot, changes, values);
   for (const supply of changing) planner.add(supply);
-  planner.plan.notes.push(...settled.flatMap((command) => contradictionOf(command, values) ?? []));
+  planner.plan.notes.push(...contradictions);
   return planner.plan;
 }
 
@@ -86,12 +86,35 @@ async function withState({ pvs, changes }: Snapshot, live: Live, { signal }: Rea
   return [...commanded, ...found].map((prefix) => ({ prefix }));
 }
 
-/** After a trip STATE_SP still holds the last command, so a restore finds nothing to write. */
-function contradictionOf({ name, saved, readbackName = '' }: Wanted, live: LiveValues): string | undefined {
+/** After a trip a supply's setpoints are still as saved, so a restore finds nothing to write. */
+async function contradictionsIn(
+  { answering }: Snapshot,
+  changes: Map<string, Change>,
+  live: Live,
+  { signal }: ReadOptions,
+): Promise<string[]> {
+  const settled = answering.filter(({ name }) => {
+    const prefix = supplyPrefix(name, 'STATE_SP') ?? supplyPrefix(name, 'CURRENT_SP');
+    return prefix && !changes.has(plainName(name)) && !changes.has(pvOf({ prefix }, 'STATE_SP'));
+  });
+  const names = settled.flatMap(({ readbackName }) => readbackName ?? []);
+  const readbacks = await live.read(names, { signal, patienceMs: PROBE_MS });
+  return settled.flatMap((pv) => {
+    const readback = readbacks(pv.readbackName ?? '');
+    if (readback.state !== 'ok' || agrees(pv, readback)) return [];
+    return `${pv.name} is as saved and is not written, but ${readback.name} is ${spoken(readback)}`;
+  });
+}
+
+/** A current is compared with its saved readback, since a supply that was off did not follow its setpoint then either. */
+function agrees({ name, saved, savedReadback }: Wanted, readback: PvDescription): boolean {
+  if (supplyPrefix(name, 'CURRENT_SP')) {
+    return (
+      typeof savedReadback !== 'number' || carries(readback, savedReadback, DEFAULT_TOLERANCES.zero_tolerance)
+    );
+  }
   const state = commandedState(saved.value);
-  const readback = live(readbackName);
-  if (!state || readback.state !== 'ok' || satisfies(stateIn(readback), state)) return undefined;
-  return `${name} is ${state} as saved and is not written, but ${readbackName} is ${spoken(readback)}`;
+  return !state || satisfies(stateIn(readback), state);
 }
 
 class SupplyPlanner {

@@ -19,14 +19,14 @@ import { isEqual } from './differences.js';
 import { gatherSetpoints, type PvChoice } from './setpoints.js';
 import { type FolderToBe, nameTaken, type Placed, type SnapshotTree, under } from './tree.js';
 
-export interface ConfigurationDraft extends PvChoice {
+interface ConfigurationDraft extends PvChoice {
   name: string;
   folder: string;
   create_folders: boolean;
   description?: string;
 }
 
-export interface SnapshotDraft {
+interface SnapshotDraft {
   configuration: string;
   name?: string;
   comment?: string;
