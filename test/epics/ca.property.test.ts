@@ -109,7 +109,7 @@ test('mutated replies are read or refused, within bounded memory', () => {
         const bytes = mutated(replyFor(spec, form), changes);
         // A circuit, too, looks at the type before it chooses a decoder.
         const decode = (message) => {
-          if (message.type >= Form.control) decodeProperties(message, UTF8);
+          if (message.type >= Form.control) decodeProperties(message, UTF8, true);
           else if (message.type >= Form.time) decodeReading(message, 'X', true, UTF8);
         };
         return (

@@ -105,10 +105,11 @@ export async function serveTcp(onConnection: (socket: Socket) => void) {
  * structure only in a get's first reply, and then nothing that has not changed.
  */
 export async function startPvaPeer(
-  pvs: Record<string, { type: object; value: object; oversized?: boolean }>,
+  pvs: Record<string, { type: object; value: object; oversized?: boolean; neverOpens?: boolean }>,
 ) {
   const names = Object.keys(pvs);
   const puts: Buffer[] = [];
+  const channels = { open: 0, mostOpen: 0 };
   const address = await serveTcp((socket) => {
     const wire = peerEncoding(false);
     const int = (value: number) => wire.number('uint32', value);
@@ -133,12 +134,17 @@ export async function startPvaPeer(
       send(command, answeredGets.has(id) ? [...start, 0] : [...start, 1, 1, ...wire.data(pv.type, pv.value)]);
       answeredGets.add(id);
     }
+    function open(name: string, id: Buffer) {
+      if (pvs[name].neverOpens) return;
+      channels.mostOpen = Math.max(channels.mostOpen, ++channels.open);
+      send(7, [...id, ...int(names.indexOf(name)), 0xff]);
+    }
     function handle(command: number, payload: Buffer) {
       if (command === 1) send(9, [0xff]);
       if (command === 2) send(2, []);
       if (command === 3) search(payload);
-      if (command === 7)
-        send(7, [...payload.subarray(2, 6), ...int(names.indexOf(payload.toString('utf8', 7))), 0xff]);
+      if (command === 7) open(payload.toString('utf8', 7), payload.subarray(2, 6));
+      if (command === 8) channels.open--;
       if (command === 10 || command === 11) operate(command, payload);
     }
 
@@ -154,5 +160,5 @@ export async function startPvaPeer(
     socket.write(Buffer.from(wire.header(1, 2, 0)));
     send(1, [...int(16_384), 0x7f, 0xff, 1, ...wire.string('anonymous')]);
   });
-  return { env: { EPICS_PVA_NAME_SERVERS: address }, puts };
+  return { env: { EPICS_PVA_NAME_SERVERS: address }, puts, channels };
 }

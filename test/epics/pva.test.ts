@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { permit } from '../support/permit.js';
 import { startPvaPeer } from './pva-peer.js';
-import { epicsFor, simulatedIocs } from './support.js';
+import { EVENTUALLY, epicsFor, simulatedIocs } from './support.js';
 
 const ALARM = { fields: { severity: 'int32', status: 'int32', message: 'string' } };
 const TIME = { fields: { secondsPastEpoch: 'int64', nanoseconds: 'int32' } };
@@ -67,4 +67,34 @@ test('with both protocols, a PV on either is found, and pvAccess wins a tie', as
   expect(results.map(({ value }) => value)).toEqual([1, 2, 4, 3]);
   await epics.put('BOTH', 9, permit, 5000);
   expect([peer.puts.length, iocs.ioc('ioc').puts.length]).toEqual([1, 0]);
+});
+
+function manyPvs(count: number, more = (_index: number) => ({})) {
+  const pvs = Array.from({ length: count }, (_, index) => [
+    `PV${index}`,
+    { ...scalar('int32', index), ...more(index) },
+  ]);
+  return { pvs: Object.fromEntries(pvs), names: pvs.map(([name]) => name) };
+}
+
+test('a large read leaves a bounded number of channels open, even when it is cancelled', async () => {
+  const { pvs, names } = manyPvs(3000);
+  const { env, channels } = await startPvaPeer(pvs);
+  const epics = epicsFor(env);
+  const cancel = new AbortController();
+  const cancelled = epics.read(names, { signal: cancel.signal }).catch(() => 'cancelled');
+  await expect.poll(() => channels.mostOpen, { interval: 1, timeout: 10_000 }).toBeGreaterThan(1024);
+  cancel.abort();
+  expect(await cancelled).toBe('cancelled');
+  await expect.poll(() => channels.open, EVENTUALLY).toBe(1024);
+
+  expect((await epics.read(names)).map(({ value }) => value)).toEqual(names.map((_name, index) => index));
+  await expect.poll(() => channels.open, EVENTUALLY).toBe(1024);
+  expect(channels.mostOpen).toBeLessThan(1300);
+});
+
+test('channels that a gateway never opens do not hold up the rest of a large read', async () => {
+  const { pvs, names } = manyPvs(2000, (index) => ({ neverOpens: index < 1900 }));
+  const results = await epicsFor((await startPvaPeer(pvs)).env).read(names);
+  expect(results.filter(({ state }) => state === 'ok').map(({ name }) => name)).toEqual(names.slice(1900));
 });

@@ -6,12 +6,14 @@ import type { PvFailure, PvReadOptions, PvResult } from './types.js';
 export const PATIENCE_MS = 1000;
 /** For a PV that stayed silent the last time. It leaves the whole call within 150 ms. */
 export const SHORT_PATIENCE_MS = 140;
-/** How much longer a read may take while its circuit is busy delivering large replies. */
+/** How much longer a read may take while its circuit is busy with large replies or with other reads. */
 const MAX_TRANSFER_MS = 10_000;
 /** A timer that is later than this shows that the process was too busy to listen. */
 const USUAL_LATENESS_MS = 20;
 /** Bounds the extra wait of a process that stays that busy. */
 const MAX_BUSY_MS = 10_000;
+/** More PVs than one device has. */
+const SWEEP_SIZE = 200;
 const TOO_BUSY = 'ARGUS was too busy to wait for the reply. Ask again.';
 
 export function readBatch(
@@ -24,6 +26,7 @@ export function readBatch(
 
 class Batch implements Reader {
   readonly isFresh: boolean;
+  readonly isSweep: boolean;
   private readonly results: PvResult[];
   private readonly startedAt = performance.now();
   private progressAt = this.startedAt;
@@ -40,6 +43,7 @@ class Batch implements Reader {
     private readonly reject: (reason: unknown) => void,
   ) {
     this.isFresh = options.fresh === true;
+    this.isSweep = !this.isFresh && channels.length >= SWEEP_SIZE;
     this.results = new Array(channels.length);
     this.missing = channels.length;
   }
@@ -47,16 +51,19 @@ class Batch implements Reader {
   start(): void {
     const { signal, patienceMs = Infinity, deadlineMs = Infinity } = this.options;
     signal?.throwIfAborted();
-    if (this.missing === 0) {
-      this.resolve([]);
-      return;
-    }
-    signal?.addEventListener('abort', this);
-    this.checkIn(Math.min(SHORT_PATIENCE_MS, patienceMs, deadlineMs));
     this.channels.forEach((channel, slot) => {
       if (channel instanceof Channel) channel.read(this, slot, this.startedAt);
       else this.onResult(slot, channel, this.startedAt);
     });
+    if (this.missing === 0) {
+      this.resolve(this.results);
+      return;
+    }
+    // The server can be at work while the wait is being set up.
+    const [first] = this.channels;
+    if (first instanceof Channel) first.link?.circuit.flush();
+    signal?.addEventListener('abort', this);
+    this.checkIn(Math.min(SHORT_PATIENCE_MS, patienceMs, deadlineMs));
   }
 
   onProgress(now: number): void {
@@ -128,14 +135,15 @@ class Batch implements Reader {
   private awaitedUntil({ link, silentSince, holdMs }: Channel): number {
     const isKnownDead = !this.isFresh && (silentSince !== undefined || link?.circuit.isStalled);
     const patience = this.options.patienceMs ?? (isKnownDead ? SHORT_PATIENCE_MS : PATIENCE_MS);
-    const transferAt = Math.min(link?.circuit.receivingAt ?? 0, this.progressAt + MAX_TRANSFER_MS);
+    const transferAt = Math.min(link?.circuit.busyAt ?? 0, this.progressAt + MAX_TRANSFER_MS);
     return Math.max(this.progressAt, transferAt) + holdMs + patience;
   }
 
   private giveUp(channel: Channel, now: number): void {
+    const { link } = channel;
     channel.leave(this);
     channel.silentSince ??= now;
-    channel.link?.circuit.stallIfDeaf(now, PATIENCE_MS / 2);
+    link?.circuit.stallIfDeaf(now, PATIENCE_MS / 2);
   }
 
   private unanswered(): [slot: number, channel: Channel][] {

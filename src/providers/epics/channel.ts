@@ -23,6 +23,8 @@ export interface Reader {
   readonly detail: Detail;
   /** It does not share a request that left before it asked. */
   readonly isFresh: boolean;
+  /** It reads many PVs in passing, and none of them is about to be written. */
+  readonly isSweep: boolean;
   onProgress(now: number): void;
   onResult(slot: number, result: PvResult, now: number): void;
 }
@@ -49,6 +51,8 @@ export class Channel implements Finder {
   silentSince: number | undefined = undefined;
   usedAt = 0;
   pendingPuts = 0;
+  /** Only sweeps have asked for it since it was last at rest. */
+  isSwept = false;
   private waiters: Waiter[] | undefined = undefined;
   private listener: Listener | undefined = undefined;
   /** The protocol that it last connected by. */
@@ -95,6 +99,8 @@ export class Channel implements Finder {
 
   read(reader: Reader, slot: number, now: number): void {
     const waiter: Waiter = { reader, slot, step: 0, requestId: undefined, isGuest: false };
+    this.isSwept = reader.isSweep && (this.isSwept || !this.isWanted);
+    if (this.link && !reader.isSweep) this.link.isPassing = false;
     this.addWaiter(waiter);
     const link = this.liveLink;
     if (link) this.request(link, waiter);
@@ -105,6 +111,7 @@ export class Channel implements Finder {
     const others = this.waiters?.filter((waiter) => waiter.reader !== reader);
     this.waiters = others?.length ? others : undefined;
     if (!this.isWanted) this.trouble = undefined;
+    this.closeIfPassed();
   }
 
   /** Makes this a monitor's channel, which stays subscribed until it is released. */
@@ -174,9 +181,9 @@ export class Channel implements Finder {
     this.trouble = undefined;
     this.stopSearching();
     if (this.listener) link.circuit.subscribe(link);
-    if (!this.waiters) return;
     this.advance(OPENED, now);
-    for (const waiter of this.waiters) if (waiter.requestId === undefined) this.request(link, waiter);
+    for (const waiter of this.waiters ?? []) if (waiter.requestId === undefined) this.request(link, waiter);
+    this.closeIfPassed();
   }
 
   onAnswer(requestId: number, result: PvResult, now: number): void {
@@ -188,6 +195,7 @@ export class Channel implements Finder {
       if (waiter.requestId === requestId) waiter.reader.onResult(waiter.slot, result, now);
       else this.addWaiter(waiter);
     }
+    this.closeIfPassed();
   }
 
   /** The circuit could not use the answer to a request. */
@@ -261,6 +269,10 @@ export class Channel implements Finder {
       waiter.step = step;
       waiter.reader.onProgress(now);
     }
+  }
+
+  private closeIfPassed(): void {
+    if (this.link?.isPassing && !this.isWanted && this.pendingPuts === 0) this.unlink();
   }
 
   private unlink(): void {

@@ -30,8 +30,8 @@ export abstract class Circuit<
   readonly address: string;
   /** When the last whole message arrived. */
   heardAt = 0;
-  /** When a part of a message last arrived: a large reply is on its way. */
-  receivingAt = 0;
+  /** When it was last seen working through a large reply, or through channels that wait to be opened. */
+  busyAt = 0;
   /** It left an echo or a read unanswered. It stays open, but is sent nothing more until it speaks. */
   isStalled = false;
   protected readonly out = new ByteSink();
@@ -116,6 +116,12 @@ export abstract class Circuit<
     if (this.echoSentAt !== undefined) return;
     this.echoSentAt = now;
     if (!this.unsentSearches) this.sendEcho();
+  }
+
+  flush(): void {
+    if (this.out.length === 0) return;
+    const bytes = this.out.take();
+    if (!this.isClosed) this.socket.write(bytes);
   }
 
   stall(now: number): void {
@@ -227,8 +233,7 @@ export abstract class Circuit<
     this.isFlushScheduled = true;
     setImmediate(() => {
       this.isFlushScheduled = false;
-      const bytes = this.out.take();
-      if (!this.isClosed) this.socket.write(bytes);
+      this.flush();
     });
   }
 
@@ -240,7 +245,7 @@ export abstract class Circuit<
   }
 
   private quietFor(now: number): number {
-    return now - Math.max(this.heardAt, this.receivingAt, this.openedAt);
+    return now - Math.max(this.heardAt, this.busyAt, this.openedAt);
   }
 
   private receive(size: number): boolean {
@@ -250,7 +255,7 @@ export abstract class Circuit<
     try {
       if (this.incoming.push(receiveBuffer.subarray(0, size))) this.onAlive();
       else this.heardAt = heardBefore;
-      if (this.incoming.isInsideMessage) this.receivingAt = now;
+      if (this.incoming.isInsideMessage) this.busyAt = now;
     } catch (error) {
       this.onMalformed(error);
     }

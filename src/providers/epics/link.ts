@@ -12,6 +12,8 @@ export interface Link {
   serverId: number | undefined;
   /** The request that feeds the channel's monitor. */
   subscriptionId: number | undefined;
+  /** It is closed as soon as it has been read, to spare the server's memory. */
+  isPassing: boolean;
 }
 
 export interface Put {

@@ -1,5 +1,6 @@
 // Which names to search for next. New names go first, and each unanswered one returns at growing intervals.
 import type { SearchedName } from './dialect.js';
+import { Line } from './line.js';
 
 /** The pause before each attempt. The last one repeats, and bounds the time to notice an IOC's return. */
 const PAUSES_MS = [0, 30, 60, 120, 240, 400];
@@ -22,28 +23,9 @@ export interface Search<Who extends Seeker> {
   isQueued: boolean;
 }
 
-/** A first-in, first-out list. All that wait in one have the same pause, so the first is due first. */
-class Line<Item> {
-  private items: Item[] = [];
-  private head = 0;
-
-  get first(): Item | undefined {
-    return this.items[this.head];
-  }
-
-  push(item: Item): void {
-    this.items.push(item);
-  }
-
-  shift(): void {
-    if (++this.head * 2 < this.items.length) return;
-    this.items = this.items.slice(this.head);
-    this.head = 0;
-  }
-}
-
 export class SearchQueue<Who extends Seeker> {
   private readonly searches = new Map<number, Search<Who>>();
+  /** All that wait in one line have the same pause, so its first is due first. */
   private readonly lines = PAUSES_MS.map(() => new Line<Search<Who>>());
 
   get(id: number): Search<Who> | undefined {

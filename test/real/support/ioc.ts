@@ -91,6 +91,7 @@ export async function startIoc({ db, acf, pva = false }: IocOptions) {
     toolEnv,
     caAddress: `${LOOPBACK}:${caPort}`,
     pvaAddress: `${LOOPBACK}:${pvaPort}`,
+    pid: () => program.child.pid,
     run,
     /** The bare value: `caget('X')`, or with options `caget('-n', 'X')`. */
     caget: (...toolArgs: string[]) => run('caget', ['-t', '-w', '5', ...toolArgs]),

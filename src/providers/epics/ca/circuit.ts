@@ -111,6 +111,7 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
       circuit: this,
       serverId: undefined,
       subscriptionId: undefined,
+      isPassing: false,
       native: nativeOf(PLAIN_STRING),
       capacity: 0,
       rights: Access.read | Access.write,
@@ -258,8 +259,9 @@ export class CaCircuit extends Circuit<CaLink, CaRequest> {
     }
     if (type === Form.time + link.native.code) {
       request.reading = decodeReading(message, link.channel.label, link.capacity > 1, text);
-    } else if (type === Form.control + link.native.code) request.properties = decodeProperties(message, text);
-    else if (type === PLAIN_STRING) {
+    } else if (type === Form.control + link.native.code) {
+      request.properties = decodeProperties(message, text, request.detail === 'everything');
+    } else if (type === PLAIN_STRING) {
       this.onLabel(id, request, String(readElements(message, text)[0] ?? ''));
       return;
     } else throw new WireError('The reply has another type than was asked for.', id);

@@ -175,7 +175,7 @@ export type Properties = Pick<
 >;
 
 /** Reads the control form, without its value. */
-export function decodeProperties(message: Message, text: TextCodec): Properties {
+export function decodeProperties(message: Message, text: TextCodec, withLimits: boolean): Properties {
   const { bytes, view, start } = message;
   const native = nativeOf(message.type);
   startOfValue(message, native, 0);
@@ -187,15 +187,14 @@ export function decodeProperties(message: Message, text: TextCodec): Properties 
   }
   if (native.unitsOffset === undefined) return {};
   const unitsStart = start + native.unitsOffset;
-  const limit = (index: number): number => native.get(view, unitsStart + UNITS_BYTES + index * native.size);
-  const properties: Properties = {
-    displayLimits: [limit(1), limit(0)],
-    alarmLimits: [limit(5), limit(2)],
-    warningLimits: [limit(4), limit(3)],
-    controlLimits: [limit(7), limit(6)],
-  };
   const units = terminatedText(text, bytes, unitsStart, UNITS_BYTES);
-  if (units) properties.units = units;
+  const properties: Properties = units ? { units } : {};
+  if (!withLimits) return properties;
+  const limit = (index: number): number => native.get(view, unitsStart + UNITS_BYTES + index * native.size);
+  properties.displayLimits = [limit(1), limit(0)];
+  properties.alarmLimits = [limit(5), limit(2)];
+  properties.warningLimits = [limit(4), limit(3)];
+  properties.controlLimits = [limit(7), limit(6)];
   if (native.name.startsWith('float')) properties.precision = view.getInt16(start + 4);
   return properties;
 }

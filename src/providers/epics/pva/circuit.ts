@@ -22,6 +22,7 @@ import {
 } from './messages.js';
 import { outlineOf, resultOf } from './normative.js';
 import { encodeOptions, encodePut, PLAIN_PUT, PUT_WITH_COMPLETION, READ_EVERYTHING } from './requests.js';
+import { Rounds } from './rounds.js';
 import { readReply, writeSearch } from './search.js';
 import { type Decoder, Encoder } from './wire.js';
 
@@ -29,6 +30,8 @@ const Step = { run: 0x00, setUp: 0x08, last: 0x10, startMonitor: 0x44 } as const
 const RECEIVE_BUFFER_BYTES = 0x10000;
 const TYPE_CACHE_ENTRIES = 0x7fff;
 const NAMES_PER_SEARCH = 100;
+/** An IOC spends about 28 kB on a channel with its get, so 10,000 could take its pod past a memory limit. */
+const KEPT_CHANNELS = 1024;
 const DENIED = /denied|not permitted|no read|permission/i;
 /** It holds no number, so it is the same in both byte orders. */
 const EVERYTHING = encodeOptions(READ_EVERYTHING, true);
@@ -54,6 +57,13 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
   private readonly encoder = new Encoder(this.out, true);
   private readonly reader = new MessageReader(this, this.context.text);
   private readonly types = new TypeCache();
+  private readonly rounds = new Rounds<PvaLink>({
+    open: (link) => {
+      this.busyAt = this.heardAt;
+      if (this.links.has(link.id)) this.open(link);
+    },
+    sendEcho: () => this.sendEcho(),
+  });
 
   read(link: PvaLink, detail: Detail): number {
     const get = link.idleGet;
@@ -84,6 +94,7 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
     if (command === Command.get || command === Command.put || command === Command.monitor)
       this.onOperation(command, payload);
     else if (command === Command.createChannel) this.onChannel(payload);
+    else if (command === Command.echo) this.rounds.onEchoReply();
     else if (command === Command.searchReply) this.onSearchReply(readReply(payload, this.endpoint, true));
     else if (command === Command.validation) this.introduce(payload);
     else if (command === Command.validated) {
@@ -101,13 +112,20 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
   }
 
   protected newLink(id: number, channel: Channel): PvaLink {
-    return { id, channel, circuit: this, serverId: undefined, subscriptionId: undefined, idleGet: undefined };
+    return {
+      id,
+      channel,
+      circuit: this,
+      serverId: undefined,
+      subscriptionId: undefined,
+      isPassing: channel.isSwept && this.links.size >= KEPT_CHANNELS,
+      idleGet: undefined,
+    };
   }
 
-  protected sendCreate({ id, channel }: PvaLink): void {
-    const start = beginMessage(this.encoder, Command.createChannel);
-    this.encoder.uint16(1).uint32(id).string(channel.name);
-    this.send(start);
+  protected sendCreate(link: PvaLink): void {
+    if (link.isPassing) this.rounds.add(link);
+    else this.open(link);
   }
 
   protected sendClear(linkId: number, serverId: number): void {
@@ -122,6 +140,7 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
 
   protected sendEcho(): void {
     this.send(beginMessage(this.encoder, Command.echo));
+    this.rounds.onEchoSent();
   }
 
   protected sendSubscribe(link: PvaLink): number {
@@ -130,6 +149,12 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
 
   protected sendUnsubscribe(link: PvaLink, id: number): void {
     this.sendIds(Command.destroyRequest, link.serverId, id);
+  }
+
+  private open({ id, channel }: PvaLink): void {
+    const start = beginMessage(this.encoder, Command.createChannel);
+    this.encoder.uint16(1).uint32(id).string(channel.name);
+    this.send(start);
   }
 
   private send(start: number): void {
