@@ -1,32 +1,24 @@
 // The tool list bound to MCP. One server object serves one connection; all state is in the runtime.
-import { setMaxListeners } from 'node:events';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
-  type CallToolRequestParams,
-  CallToolRequestParamsSchema,
   type CallToolResult,
-  ErrorCode,
-  type JSONRPCRequest,
   ListToolsRequestSchema,
-  McpError,
-  type ServerNotification,
-  type ServerRequest,
+  type MessageExtraInfo,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Call } from '../core/call.js';
 import { hideSecrets } from '../core/redaction.js';
 import { CLIENT_NAME, VERSION } from '../core/version.js';
 import type { Consent } from '../services/writes/pipeline.js';
 import type { Tool } from '../tools/tool.js';
-import { consentFor } from './consent.js';
+import { type Asking, consentFor } from './consent.js';
 import { type Credential, type Identity, identify } from './identity.js';
 import { INSTRUCTIONS, SIMULATION_NOTICE } from './instructions.js';
 import { offerPrompts } from './prompts.js';
 import { offerStatus } from './resources.js';
 import type { Runtime } from './runtime.js';
 import { callTool, type FinishedCall } from './tool-calls.js';
-
-type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+import { type IncomingCall, takeToolCalls } from './tool-requests.js';
 
 export interface Connection {
   /** Absent where requests share no state. */
@@ -37,108 +29,104 @@ export interface Connection {
 }
 
 export function createMcpServer(runtime: Runtime, connection: Connection): Server {
-  const server = new Server(
-    { name: 'argus', version: VERSION },
-    {
-      capabilities: { tools: {}, prompts: {}, resources: {} },
-      instructions: runtime.simulated ? `${SIMULATION_NOTICE}\n\n${INSTRUCTIONS}` : INSTRUCTIONS,
-      // The default compiles a validator for each connection. Our one form is checked where it is read.
-      jsonSchemaValidator: {
-        getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+  return new ArgusServer(runtime, connection);
+}
+
+class ArgusServer extends Server {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly connection: Connection,
+  ) {
+    super(
+      { name: 'argus', version: VERSION },
+      {
+        capabilities: { tools: {}, prompts: {}, resources: {} },
+        instructions: runtime.simulated ? `${SIMULATION_NOTICE}\n\n${INSTRUCTIONS}` : INSTRUCTIONS,
+        // The default compiles a validator for each connection. Our one form is checked where it is read.
+        jsonSchemaValidator: {
+          getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+        },
       },
-    },
-  );
-
-  const identityOf = (extra: Extra): Identity =>
-    identify(
-      extra.requestInfo?.headers ?? {},
-      extra.authInfo?.extra as Credential | undefined,
-      connection.id,
     );
-  const consentOf = (tool: Tool, { requestId, signal }: Extra, { wantsConfirmation }: Identity): Consent =>
-    consentFor(tool, runtime.settings.ARGUS_CONFIRM_WRITES, {
-      server,
-      requestId,
-      signal,
-      wantsConfirmation: wantsConfirmation || connection.wantsConfirmation === true,
+    this.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {
+      const identity = this.identityOf(extra);
+      return { tools: runtime.catalog.list((tool) => this.consentOf(tool, identity, extra) === 'two_step') };
     });
+    offerPrompts(this);
+    offerStatus(this, runtime);
+  }
 
-  server.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {
-    const identity = identityOf(extra);
-    return { tools: runtime.catalog.list((tool) => consentOf(tool, extra, identity) === 'two_step') };
-  });
+  override connect(transport: Transport): Promise<void> {
+    const connected = super.connect(transport);
+    takeToolCalls(transport, (incoming) => this.answer(incoming));
+    return connected;
+  }
 
-  // As the fallback, because a registered handler has each request checked twice more, and its result too.
-  server.fallbackRequestHandler = async (request, extra): Promise<CallToolResult> => {
-    const params = toolCallIn(request);
-    const identity = identityOf(extra);
+  private async answer(incoming: IncomingCall): Promise<CallToolResult> {
+    const { runtime } = this;
+    const identity = this.identityOf(incoming.origin);
     const running = callTool(runtime, {
-      name: params.name,
-      args: params.arguments ?? {},
-      call: callOf(runtime, identity, extra),
-      rendersPages: isLibreChat(server, identity, extra),
-      consentFor: (tool) => consentOf(tool, extra, identity),
+      name: incoming.name,
+      args: incoming.args,
+      call: callOf(incoming, identity, runtime),
+      rendersPages: () => this.isLibreChat(identity, incoming.origin),
+      consentFor: (tool) => this.consentOf(tool, identity, incoming),
     });
     runtime.calls.add(running);
-    const { reply, ...finished } = await running.finally(() => runtime.calls.delete(running));
-    logCall(runtime, finished, identity, extra);
-    connection.onCall?.(finished);
-    return reply;
-  };
+    const finished = await running;
+    runtime.calls.delete(running);
+    logCall(runtime, finished, identity, incoming.origin);
+    this.connection.onCall?.(finished);
+    return finished.reply;
+  }
 
-  offerPrompts(server);
-  offerStatus(server, runtime);
-  return server;
+  private identityOf({ requestInfo, authInfo }: MessageExtraInfo): Identity {
+    return identify(
+      requestInfo?.headers ?? {},
+      authInfo?.extra as Credential | undefined,
+      this.connection.id,
+    );
+  }
+
+  private consentOf(
+    tool: Tool,
+    identity: Identity,
+    { requestId, signal }: Pick<Asking, 'requestId' | 'signal'>,
+  ): Consent {
+    const wantsConfirmation = identity.wantsConfirmation || this.connection.wantsConfirmation === true;
+    const asking = { server: this, requestId, signal, wantsConfirmation };
+    return consentFor(tool, this.runtime.settings.ARGUS_CONFIRM_WRITES, asking);
+  }
+
+  private isLibreChat({ wantsConfirmation }: Identity, { requestInfo }: MessageExtraInfo): boolean {
+    const clientName = this.getClientVersion()?.name ?? '';
+    return (
+      (wantsConfirmation && clientName !== CLIENT_NAME) ||
+      /librechat/i.test(clientName) ||
+      Object.keys(requestInfo?.headers ?? {}).some((name) => name.startsWith('x-librechat-'))
+    );
+  }
 }
 
-function toolCallIn({ method, params }: JSONRPCRequest): CallToolRequestParams {
-  if (method !== 'tools/call') throw new McpError(ErrorCode.MethodNotFound, 'Method not found');
-  const parsed = CallToolRequestParamsSchema.safeParse(params);
-  if (parsed.success) return parsed.data;
-  throw new McpError(ErrorCode.InvalidParams, 'A tool call needs a name, and its arguments as an object.');
-}
-
-function callOf({ secrets }: Runtime, { caller, userToken }: Identity, extra: Extra): Call {
-  const progressToken = extra._meta?.progressToken;
-  let progress = 0;
-  // A fan-out has many reads waiting on this one signal.
-  setMaxListeners(0, extra.signal);
+function callOf({ signal, sendProgress }: IncomingCall, identity: Identity, { secrets }: Runtime): Call {
   return {
-    caller,
-    userToken,
-    signal: extra.signal,
-    isAwaited: () => !extra.signal.aborted,
-    progress(text): void {
-      if (progressToken === undefined) return;
-      const message = JSON.parse(hideSecrets(JSON.stringify(text), secrets));
-      const params = { progressToken, progress: ++progress, message };
-      // A client that has left must not stop the work.
-      extra.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
-    },
+    caller: identity.caller,
+    userToken: identity.userToken,
+    signal,
+    isAwaited: () => !signal.aborted,
+    progress: (text) => sendProgress(JSON.parse(hideSecrets(JSON.stringify(text), secrets))),
   };
-}
-
-function isLibreChat(server: Server, identity: Identity, extra: Extra): boolean {
-  const clientName = server.getClientVersion()?.name ?? '';
-  const headerNames = Object.keys(extra.requestInfo?.headers ?? {});
-  return (
-    (identity.wantsConfirmation && clientName !== CLIENT_NAME) ||
-    /librechat/i.test(clientName) ||
-    headerNames.some((name) => name.startsWith('x-librechat-'))
-  );
 }
 
 function logCall(
   { log }: Runtime,
   { tool, outcome, durationMs }: FinishedCall,
-  identity: Identity,
-  extra: Extra,
+  { caller, correlation }: Identity,
+  { requestInfo }: MessageExtraInfo,
 ): void {
   // A stdio parent may never read our stderr, and a full pipe would stop the server.
-  const level = extra.requestInfo || tool?.kind === 'write' ? 'info' : 'debug';
+  const level = requestInfo || tool?.kind === 'write' ? 'info' : 'debug';
+  if (!log.isLevelEnabled(level)) return;
   const duration_ms = Math.round(durationMs * 10) / 10;
-  log[level](
-    { tool: tool?.name, outcome, duration_ms, caller: identity.caller.id, ...identity.correlation },
-    'call',
-  );
+  log[level]({ tool: tool?.name, outcome, duration_ms, caller: caller.id, ...correlation }, 'call');
 }

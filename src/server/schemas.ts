@@ -1,5 +1,6 @@
 // A tool's input as clients see it: flat JSON Schema that every model provider accepts.
 import * as z from 'zod';
+import { getOrCreate } from '../core/maps.js';
 import type { Tool } from '../tools/tool.js';
 
 export interface PropertySchema {
@@ -30,15 +31,15 @@ const UNPUBLISHED = [
 const published = new WeakMap<Tool, InputSchema>();
 
 export function inputSchemaOf(tool: Tool): InputSchema {
-  const known = published.get(tool);
-  if (known) return known;
+  return getOrCreate(published, tool, () => describeInput(tool));
+}
+
+function describeInput(tool: Tool): InputSchema {
   const { properties = {}, required } = z.toJSONSchema(z.object(tool.input), {
     io: 'input',
     override: ({ jsonSchema }) => {
       for (const keyword of UNPUBLISHED) delete jsonSchema[keyword];
     },
   });
-  const schema = { type: 'object', properties, ...(required && { required }) } as InputSchema;
-  published.set(tool, schema);
-  return schema;
+  return { type: 'object', properties, ...(required && { required }) } as InputSchema;
 }

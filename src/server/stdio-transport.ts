@@ -34,8 +34,8 @@ export class StdioTransport implements Transport {
   private readonly receive = (chunk: Buffer): void => {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
-      this.keep(chunk.subarray(start, end));
-      this.endLine();
+      const isTooLong = this.length + end - start > MAX_MESSAGE_BYTES;
+      this.onLine(this.takeLine(chunk, start, end), isTooLong);
       start = end + 1;
     }
     if (start < chunk.length) this.keep(chunk.subarray(start));
@@ -49,12 +49,16 @@ export class StdioTransport implements Transport {
     this.pieces = [Buffer.concat([line.subarray(0, END_BYTES), line.subarray(-END_BYTES)])];
   }
 
-  private endLine(): void {
-    const line = Buffer.concat(this.pieces).toString();
-    const isTooLong = this.length > MAX_MESSAGE_BYTES || hasTooManyContainers(line);
+  private takeLine(chunk: Buffer, start: number, end: number): string {
+    if (this.length === 0) return chunk.toString('utf8', start, end);
+    const line = Buffer.concat([...this.pieces, chunk.subarray(start, end)]).toString();
     this.pieces = [];
     this.length = 0;
-    if (isTooLong) {
+    return line;
+  }
+
+  private onLine(line: string, isTooLong: boolean): void {
+    if (isTooLong || hasTooManyContainers(line)) {
       const [, early, late] = ID_AT_AN_END.exec(line.slice(0, END_BYTES) + line.slice(-END_BYTES)) ?? [];
       const id = early ?? late;
       const message = `A message may have at most ${MAX_MESSAGE_BYTES} bytes and ${MAX_CONTAINERS} objects or lists. Send less.`;

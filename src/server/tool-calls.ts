@@ -18,7 +18,7 @@ export interface ToolRequest {
   name: string;
   args: Record<string, unknown>;
   call: Call;
-  rendersPages: boolean;
+  rendersPages(): boolean;
   consentFor(tool: Tool): Consent;
 }
 
@@ -32,12 +32,10 @@ export interface FinishedCall {
   /** `success`, `confirmation_required` or an error code. */
   outcome: string;
   durationMs: number;
+  reply: CallToolResult;
 }
 
-export async function callTool(
-  runtime: Runtime,
-  request: ToolRequest,
-): Promise<FinishedCall & { reply: CallToolResult }> {
+export async function callTool(runtime: Runtime, request: ToolRequest): Promise<FinishedCall> {
   const startedAt = performance.now();
   const { userToken } = request.call;
   const secrets = userToken ? [...runtime.secrets, userToken] : runtime.secrets;
@@ -55,10 +53,9 @@ export async function callTool(
       : write(runtime, tool, request));
     const { result } = outcome;
     const answer = { status: 'success', ...result };
-    const content = [
-      textBlock(answer, maxBytesOf(tool, outcome)),
-      ...(await attachmentBlocks(result, request.rendersPages)),
-    ];
+    const content = [textBlock(answer, maxBytesOf(tool, outcome))];
+    const { [ATTACHMENTS]: attachments } = result as { [ATTACHMENTS]?: Attachments };
+    if (attachments) content.push(...(await attachmentBlocks(attachments, request.rendersPages())));
     return { tool, outcome: answer.status, durationMs: performance.now() - startedAt, reply: { content } };
   } catch (thrown) {
     const { code, message, details } = asExpectedError(runtime, request, thrown);
@@ -111,8 +108,10 @@ function maxBytesOf(tool: Tool, { args, result }: Outcome): number {
   return wantsVolume ? VOLUME_MAX_BYTES : USUAL_MAX_BYTES;
 }
 
-async function attachmentBlocks(result: object, rendersPages: boolean): Promise<CallToolResult['content']> {
-  const { png, page } = (result as { [ATTACHMENTS]?: Attachments })[ATTACHMENTS] ?? {};
+async function attachmentBlocks(
+  { png, page }: Attachments,
+  rendersPages: boolean,
+): Promise<CallToolResult['content']> {
   const blocks: CallToolResult['content'] = [];
   if (page && rendersPages) {
     blocks.push({

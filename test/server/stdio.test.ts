@@ -35,6 +35,23 @@ test('refuses an oversized or malformed message, and goes on serving', async () 
   ).toMatchObject([{ error: { code: -32700 } }, { id: 1, result: {} }]);
 });
 
+test('a malformed tool call is refused, and a cancelled one gets no answer', () => {
+  const messages = [
+    { id: 1, method: 'tools/call' },
+    { id: 2, method: 'tools/call', params: null },
+    { id: 3, method: 'tools/call', params: { name: 'get_pv', arguments: [] } },
+    { id: 0, method: 'tools/call', params: { name: 'get_pv' } },
+    { method: 'notifications/cancelled', params: { requestId: 0 } },
+    { id: 'last', method: 'tools/call', params: { name: 'get_pv', _meta: null } },
+  ];
+  const input = messages.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join('');
+  const replies = run({}, input).stdout.trim().split('\n');
+  expect(replies.map((line) => JSON.parse(line))).toMatchObject([
+    ...[1, 2, 3].map((id) => ({ id, error: { code: -32602 } })),
+    { id: 'last', result: { isError: true } },
+  ]);
+});
+
 test('the instructions fit a client, and say that backend text is not orders', async () => {
   const argus = await spawnArgus();
   expect(argus.client.getServerVersion().name).toBe('argus');

@@ -41,19 +41,18 @@ export const getPv = readTool({
   },
   wantsVolume: (args) => Boolean(args.pv_names ?? args.max_elements ?? args.as_text),
   whenCut: 'Narrow the pattern, list the PVs in pv_names, or set max_elements or as_text.',
-  async run({ pv_name, pv_names, pattern, ...how }, services, call): Promise<GetPvResult> {
+  async run(args, services, call): Promise<GetPvResult> {
+    const { pv_name, pv_names, pattern, as_text: asText, max_elements: maxElements } = args;
     const given = [pv_name, pv_names, pattern].filter((argument) => argument !== undefined);
     if (given.length !== 1) throw invalid('Give exactly one of pv_name, pv_names and pattern.');
-    const options = { signal: call.signal, asText: how.as_text };
     if (pattern) return readMatching(pattern, services, call);
-    if (!pv_name)
-      return showMany(await services.pvs.many(unique(pv_names?.map((one) => one.trim()) ?? []), options));
 
-    const shape = { maxElements: how.max_elements, asText: how.as_text };
-    if (!how.metadata)
-      return showOne(await services.pvs.one(pv_name, { ...options, withUnits: true }), shape);
-    const described = await services.pvs.describe(pv_name, options);
-    return { ...showOne(described, shape), ...showMetadata(described) };
+    const { pvs } = services;
+    const options = { signal: call.signal, asText, withUnits: pv_name !== undefined };
+    if (!pv_name) return showMany(await pvs.many(unique(pv_names?.map((one) => one.trim()) ?? []), options));
+    if (!args.metadata) return showOne(await pvs.one(pv_name, options), { maxElements, asText });
+    const described = await pvs.describe(pv_name, options);
+    return { ...showOne(described, { maxElements, asText }), ...showMetadata(described) };
   },
 });
 
