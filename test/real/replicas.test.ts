@@ -95,6 +95,11 @@ test('a preview on one is confirmed on the other, once under a race', async () =
   expect(facility.iocs.ioc('ps').puts).toHaveLength(2);
 });
 
+test("what_changed says that it cannot see the other replica's writes", async () => {
+  const { not_checked } = await first.call('what_changed', { start: '-1h' });
+  expect(not_checked).toContainEqual(expect.stringContaining('other replicas'));
+});
+
 test('a job started on one is seen, respected and cancelled from the other', async () => {
   const { job_id } = await first.confirmed('execute_procedure', { name: 'slow_ramp', wait_s: 0 });
   expect((await second.call('job_status', { job_id })).state).toBe('running');

@@ -9,7 +9,12 @@ import { Rejection } from './rejection.js';
 const pattern = z
   .string()
   .min(1)
-  .refine((text) => !/:\/\/|\.[A-Z]+$/.test(text), 'must match a record name: no protocol prefix, no field');
+  .refine((text) => !/:\/\/|\.[A-Z]+$/.test(text), 'must match a record name: no protocol prefix, no field')
+  // Such a pattern would match no record, and so leave its guard open.
+  .refine(
+    (text) => !/\s|,(?![^{]*\})/.test(text),
+    'must be one pattern, without spaces. Write several as [a, b]',
+  );
 const patterns = z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(pattern));
 
 const ruleSchema = z
