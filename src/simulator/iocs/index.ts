@@ -16,7 +16,7 @@ export async function startIocs(specs: readonly IocSpec[]): Promise<SimulatedIoc
     set: (name, change) => holderOf(name).set(name, change),
   };
   const close = async (): Promise<void> => {
-    await Promise.all(iocs.map((ioc) => ioc.stop()));
+    await Promise.all(iocs.map((ioc) => ioc.close()));
   };
 
   for (const spec of specs) iocs.push(new Ioc(spec, records));

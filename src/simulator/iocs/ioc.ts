@@ -27,7 +27,9 @@ export class Ioc implements SimulatedIoc, SessionHost {
   private readonly sessions = new Set<Session>();
   private readonly searchesSeen = new Map<string, number>();
   private readonly replies = new ByteSink();
-  private listeners: { tcp: Server; udp: Socket } | undefined;
+  private tcp: Server | undefined;
+  /** Stays bound while the IOC is stopped, so that nothing else can answer at its address. */
+  private udp: Socket | undefined;
   private port = 0;
 
   constructor(
@@ -64,22 +66,29 @@ export class Ioc implements SimulatedIoc, SessionHost {
   }
 
   async start(): Promise<void> {
-    this.listeners ??= await this.listen(PORT_ATTEMPTS);
+    if (!this.udp) await this.takeFreePort(PORT_ATTEMPTS);
+    this.tcp ??= await this.listen(this.port);
     this.state = 'running';
     for (const session of this.sessions) session.resume();
   }
 
   freeze(state: 'frozen' | 'hung' = 'frozen'): void {
-    if (this.listeners) this.state = state;
+    if (this.tcp) this.state = state;
   }
 
   async stop(): Promise<void> {
-    const { listeners } = this;
+    const { tcp } = this;
     this.state = 'stopped';
-    this.listeners = undefined;
-    if (!listeners) return;
+    this.tcp = undefined;
+    if (!tcp) return;
     for (const { socket } of this.sessions) socket.destroy();
-    await Promise.all([once(listeners.tcp.close(), 'close'), once(listeners.udp.close(), 'close')]);
+    await once(tcp.close(), 'close');
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
+    this.udp?.close();
+    this.udp = undefined;
   }
 
   answerSearch(message: Message, out: ByteSink): void {
@@ -126,30 +135,32 @@ export class Ioc implements SimulatedIoc, SessionHost {
     return seen < this.spec.ignoredSearches;
   }
 
-  /** The free TCP port that the system picks may be taken for UDP. */
-  private async listen(attempts: number): Promise<{ tcp: Server; udp: Socket }> {
+  private async listen(port: number): Promise<Server> {
     const tcp = createServer({ noDelay: true }, (socket) => {
       const session = new Session(socket, this);
       this.sessions.add(session);
       socket.on('close', () => this.sessions.delete(session));
     });
-    await once(tcp.listen(this.port, HOST), 'listening');
-    const { port } = tcp.address() as AddressInfo;
-    const udp = createSocket('udp4', (datagram, sender) => this.onDatagram(datagram, sender));
+    await once(tcp.listen(port, HOST), 'listening');
+    return tcp;
+  }
+
+  /** The free TCP port that the system picks may be taken for UDP. */
+  private async takeFreePort(attempts: number): Promise<void> {
+    this.tcp = await this.listen(0);
+    this.port = (this.tcp.address() as AddressInfo).port;
+    this.udp = createSocket('udp4', (datagram, sender) => this.onDatagram(datagram, sender));
     try {
-      await once(udp.bind(port, HOST), 'listening');
+      await once(this.udp.bind(this.port, HOST), 'listening');
     } catch (error) {
-      tcp.close();
-      udp.close();
-      if (attempts > 1) return this.listen(attempts - 1);
-      throw error;
+      await this.close();
+      if (attempts === 1) throw error;
+      await this.takeFreePort(attempts - 1);
     }
-    this.port = port;
-    return { tcp, udp };
   }
 
   private onDatagram(datagram: Buffer, sender: RemoteInfo): void {
-    if (this.state === 'frozen') return;
+    if (this.state === 'frozen' || this.state === 'stopped') return;
     const { replies } = this;
     const headerEnd = writeMessage(replies, Command.version, 0, MINOR_VERSION);
     try {
@@ -159,7 +170,7 @@ export class Ioc implements SimulatedIoc, SessionHost {
     } catch {
       // The rest of a malformed datagram is ignored.
     }
-    if (replies.length > headerEnd) this.listeners?.udp.send(replies.take(), sender.port, sender.address);
+    if (replies.length > headerEnd) this.udp?.send(replies.take(), sender.port, sender.address);
     else replies.discard(headerEnd);
   }
 }

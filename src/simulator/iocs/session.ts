@@ -116,23 +116,35 @@ export class Session {
   }
 
   private handle(message: Message): void {
-    const { command, parameter1, parameter2 } = message;
+    const { command, parameter1 } = message;
+    const channel = this.channels.get(parameter1);
     if (command === Command.createChannel) this.create(nameIn(message), parameter1);
     else if (command === Command.search) this.host.answerSearch(message, this.out);
     else if (command === Command.echo) writeMessage(this.out, Command.echo);
-    const channel = this.channels.get(parameter1);
-    if (!channel) return;
-    if (command === Command.readNotify) {
-      this.host.counts.reads++;
-      writeValue(this.out, message, channel);
-    } else if (command === Command.write || command === Command.writeNotify) void this.put(message, channel);
-    else if (command === Command.eventAdd) this.subscribe(message, channel);
-    else if (command === Command.eventCancel) {
-      this.unsubscribe(channel, parameter2);
-      writeMessage(this.out, Command.eventAdd, message.type, 0, parameter1, parameter2);
-    } else if (command === Command.clearChannel) {
-      this.clear(parameter1);
-      writeMessage(this.out, command, 0, 0, parameter1, parameter2);
+    else if (channel) this.handleOn(channel, message);
+  }
+
+  private handleOn(channel: OpenChannel, message: Message): void {
+    const { command, parameter1, parameter2 } = message;
+    switch (command) {
+      case Command.readNotify:
+        this.host.counts.reads++;
+        writeValue(this.out, message, channel);
+        break;
+      case Command.write:
+      case Command.writeNotify:
+        void this.put(message, channel);
+        break;
+      case Command.eventAdd:
+        this.subscribe(message, channel);
+        break;
+      case Command.eventCancel:
+        this.unsubscribe(channel, parameter2);
+        writeMessage(this.out, Command.eventAdd, message.type, 0, parameter1, parameter2);
+        break;
+      case Command.clearChannel:
+        this.clear(parameter1);
+        writeMessage(this.out, command, 0, 0, parameter1, parameter2);
     }
   }
 

@@ -1,8 +1,7 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, serveHttp } from '../http-service.js';
+import { temporaryFolder } from '../temporary-folder.js';
 import { answer, type ClusterState, failure } from './api.js';
 import { buildCluster, USUAL_NAMESPACE } from './charts.js';
 import type { ClusterSpec } from './spec.js';
@@ -26,15 +25,17 @@ export async function startKubernetes(spec: ClusterSpec): Promise<SimulatedKuber
       ? answer(state, request)
       : failure(401, 'Unauthorized'),
   );
-  const folder = await mkdtemp(join(tmpdir(), 'argus-cluster-'));
-  const path = join(folder, 'kubeconfig');
-  await writeFile(path, kubeconfig({ server: service.url }, { token: TOKEN }));
+  const folder = await temporaryFolder('argus-cluster-');
+  await folder.write('kubeconfig', kubeconfig({ server: service.url }, { token: TOKEN }));
   return {
-    env: { KUBECONFIG: path, K8S_NAMESPACE_DEFAULT: spec.namespace ?? USUAL_NAMESPACE },
+    env: {
+      KUBECONFIG: join(folder.path, 'kubeconfig'),
+      K8S_NAMESPACE_DEFAULT: spec.namespace ?? USUAL_NAMESPACE,
+    },
     service,
     state,
     async close(): Promise<void> {
-      await Promise.all([service.close(), rm(folder, { recursive: true, force: true })]);
+      await Promise.all([service.close(), folder.remove()]);
     },
   };
 }
