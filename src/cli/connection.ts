@@ -1,14 +1,17 @@
 // Every command is a client: of the running server if there is one, else of one in this process.
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { setFlagsFromString } from 'node:v8';
 import { ArgusClient, type CallOptions } from '../client/argus-client.js';
 import { connectOrStart } from '../client/connect.js';
 import type { Route } from '../client/locate.js';
 import type { Preview } from '../client/types.js';
-import { invalid } from '../core/errors.js';
+import { ArgusError, invalid } from '../core/errors.js';
+import { watchOutput } from './exit.js';
 import type { InProcessServer } from './in-process.js';
 import type { LaunchFlags } from './launch.js';
 import { printProgress } from './output.js';
+import { stopRequested } from './signals.js';
 
 export interface ClientFlags extends LaunchFlags {
   url?: string;
@@ -40,17 +43,24 @@ export async function withClient(
   };
   // Node's HTTP parser is WebAssembly. Optimising it takes longer than a command runs, and delays the exit.
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
-  // A reader that has gone, such as `head`, is no failure.
-  process.stdout.on('error', () => process.exit());
+  watchOutput();
   try {
     const client = isSimulated
       ? await ArgusClient.over(await startHere(), options)
       : await connectOrStart({ url: flags.url, key: flags.key, ...options }, startHere);
     progressFor(flags)(`Using ${client.server}.`);
-    await use(client).finally(() => client.close());
+    await Promise.race([use(client), interruption()]).finally(() => client.close());
   } finally {
     await ownServer?.close();
   }
+}
+
+async function interruption(): Promise<never> {
+  await stopRequested();
+  throw new ArgusError(
+    'interrupted',
+    'Interrupted. A write may still have happened, and a job on a running server goes on: see job_status.',
+  );
 }
 
 async function confirm({ action }: Preview, { yes }: ClientFlags): Promise<boolean> {
@@ -61,7 +71,7 @@ async function confirm({ action }: Preview, { yes }: ClientFlags): Promise<boole
     return false;
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
+  const closed = Promise.race([once(terminal, 'close'), stopRequested()]).then(() => '');
   const answer = await Promise.race([terminal.question('Carry this out? [y/N] ').catch(() => ''), closed]);
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());

@@ -1,10 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type Environment, parseSettings } from '../core/environment.js';
 import { invalid } from '../core/errors.js';
 import { createRuntime, type Runtime } from '../server/runtime.js';
 import { DEMO_FAULTS, startDemo } from '../simulator/demo/index.js';
+import { temporaryFolder } from '../simulator/temporary-folder.js';
 
 /** How the server listens and whom it admits. Nothing that names a backend gets through. */
 const KEPT_SETTINGS =
@@ -20,17 +18,17 @@ export async function createDemoRuntime(
   }
   const kept = Object.fromEntries(Object.entries(environment).filter(([name]) => KEPT_SETTINGS.test(name)));
   const beamline = await startDemo({ fault });
-  const temporary = await mkdtemp(join(tmpdir(), 'argus-demo-'));
+  const temporary = await temporaryFolder('argus-demo-');
   const cleanUp = async (): Promise<void> => {
     await beamline.close();
-    await rm(temporary, { recursive: true, force: true });
+    await temporary.remove();
   };
   try {
     // The folder in a site's `.env` holds the real audit log, so only the process environment can choose one.
     const settings = parseSettings({
       ...kept,
       ...beamline.env,
-      ARGUS_STATE_DIR: process.env.ARGUS_STATE_DIR || temporary,
+      ARGUS_STATE_DIR: process.env.ARGUS_STATE_DIR || temporary.path,
     });
     const runtime = await createRuntime(settings, { simulated: true });
     runtime.log.info('simulated beamline: no configured backend is used');

@@ -63,34 +63,32 @@ function livePvLines({ live_pvs: { data } }: Report): string[] {
 }
 
 function trendLines({ history: { data } }: Report): string[] {
-  const points = (data?.samples ?? []).flatMap(({ timestamp, value, severity }) =>
-    typeof value === 'number' && severity !== 'INVALID' ? [{ time: Date.parse(timestamp), value }] : [],
-  );
+  const points = (data?.samples ?? []).flatMap(({ timestamp, value, severity, min, max }) => {
+    if (typeof value !== 'number' || severity === 'INVALID') return [];
+    // The mean of a bin would hide a spike.
+    return [{ time: Date.parse(timestamp), value, low: min ?? value, high: max ?? value }];
+  });
   if (!data || points.length < 2) return [];
-  const values = points.map(({ value }) => value);
-  const range = `${rounded(Math.min(...values))} to ${rounded(Math.max(...values))} ${data.units ?? ''}`;
-  return [`${data.pv_name}, ${range.trim()}`, sparkline(points)];
+  const low = Math.min(...points.map((point) => point.low));
+  const high = Math.max(...points.map((point) => point.high));
+  const range = `${rounded(low)} to ${rounded(high)} ${data.units ?? ''}`;
+  return [`${data.pv_name}, ${range.trim()}`, sparkline(points, low, high)];
 }
 
 /** Spaced by time. A stretch without samples is dotted, since nothing is known about it. */
-export function sparkline(points: readonly { time: number; value: number }[]): string {
-  const scale = (numbers: number[], steps: number): number[] => {
-    const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
-    return numbers.map((number) => Math.round(((number - low) / (high - low || 1)) * (steps - 1)));
-  };
-  const width = Math.min(SPARKLINE_WIDTH, points.length);
-  const heights = scale(
-    points.map(({ value }) => value),
-    BARS.length,
-  );
-  const columns: string[] = Array(width).fill('·');
-  scale(
-    points.map(({ time }) => time),
-    width,
-  ).forEach((column, index) => {
-    columns[column] = BARS.charAt(heights[index] ?? 0);
-  });
+function sparkline(points: readonly { time: number; value: number }[], low: number, high: number): string {
+  const times = points.map(({ time }) => time);
+  const [start, end] = [Math.min(...times), Math.max(...times)];
+  const columns: string[] = Array(Math.min(SPARKLINE_WIDTH, points.length)).fill('·');
+  for (const { time, value } of points) {
+    columns[stepOf(time, start, end, columns.length)] = BARS.charAt(stepOf(value, low, high, BARS.length));
+  }
   return columns.join('');
+}
+
+/** Where `value` stands between `low` and `high`, from 0 to `steps - 1`. */
+function stepOf(value: number, low: number, high: number, steps: number): number {
+  return Math.round(((value - low) / (high - low || 1)) * (steps - 1));
 }
 
 function iocLines({ pod: { data: pod }, argocd: { data: app }, pod_logs: { data: logs } }: Report): string[] {

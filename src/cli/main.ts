@@ -1,9 +1,10 @@
 // The `argus` command. Each action loads on use, so that a server starts without the client's code, and the reverse.
 import { Argument, Command, CommanderError, Option } from 'commander';
+import { invalid, systemCodeOf } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
 import { EXIT, reportFailure } from './exit.js';
 
-const program = new Command('argus')
+const program: Command = new Command('argus')
   .description('An MCP server for an accelerator control room. Without a command, it serves.')
   .version(VERSION)
   .addOption(new Option('--transport <name>', 'how clients connect').choices(['stdio', 'sse', 'http']))
@@ -15,8 +16,23 @@ const program = new Command('argus')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Run argus --help for the commands and flags.')
   .exitOverride()
-  .hook('preAction', (command) => process.chdir(command.opts().directory ?? '.'))
-  .action(async (flags) => (await import('./serve.js')).serve(flags));
+  .helpCommand(true)
+  .usage('[options] [command]')
+  // A mistyped command arrives as an argument of this one.
+  .argument('[words...]')
+  .hook('preAction', (command) => enter(command.opts().directory ?? '.'))
+  .action(async ([word], flags) => {
+    if (word !== undefined) program.error(`error: unknown command '${word}'`);
+    await (await import('./serve.js')).serve(flags);
+  });
+
+function enter(folder: string): void {
+  try {
+    process.chdir(folder);
+  } catch (error) {
+    throw invalid(`The folder ${folder} cannot be entered (${systemCodeOf(error)}). Correct --directory.`);
+  }
+}
 
 function printingCommand(usage: string, description: string): Command {
   return program

@@ -16,13 +16,8 @@ export async function writeNewFile(
   mayReplace: boolean,
 ): Promise<void> {
   const partial = `${path}.${randomUUID().slice(0, 8)}.part`;
-  const interruption = new AbortController();
-  const interrupt = (): void => interruption.abort();
-  process.once('SIGINT', interrupt);
   try {
-    await pipeline(content, createWriteStream(partial, { flags: 'wx', flush: true }), {
-      signal: interruption.signal,
-    });
+    await pipeline(content, createWriteStream(partial, { flags: 'wx', flush: true }));
     // Unlike a rename, a link fails if the name was taken in the meantime.
     await (mayReplace ? rename(partial, path) : link(partial, path));
   } catch (error) {
@@ -33,7 +28,6 @@ export async function writeNewFile(
       `${path} cannot be written (${systemCodeOf(error)}). Check its folder.`,
     );
   } finally {
-    process.off('SIGINT', interrupt);
     await rm(partial, { force: true });
   }
 }

@@ -2,6 +2,7 @@ import { tuneForBursts } from '../core/engine.js';
 import type { Runtime } from '../server/runtime.js';
 import { type Serving, serveStdio } from '../server/stdio.js';
 import { type LaunchFlags, launch } from './launch.js';
+import { stopRequested } from './signals.js';
 
 interface ServeFlags extends LaunchFlags {
   transport?: string;
@@ -21,9 +22,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   process.on('unhandledRejection', (error) => {
     runtime.log.error({ stack: error instanceof Error ? error.stack : error }, 'bug');
   });
-  const signalled = new Promise((resolve) => {
-    process.once('SIGINT', resolve).once('SIGTERM', resolve);
-  });
+  const signalled = stopRequested();
 
   const serving = await startTransport(runtime).catch(async (error: unknown) => {
     await runtime.close();

@@ -3,7 +3,13 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { apiKeysOf, type Environment, readEnvironment, stateDirectory } from '../core/environment.js';
+import {
+  apiKeysOf,
+  type Environment,
+  parseSettings,
+  readEnvironment,
+  stateDirectory,
+} from '../core/environment.js';
 import { isRunning } from '../core/processes.js';
 import { readServerFile } from '../core/server-file.js';
 import { ConnectionError } from './errors.js';
@@ -30,23 +36,19 @@ export interface Route {
 }
 
 export async function runningServer(options: LocateOptions): Promise<Route | undefined> {
-  const { ARGUS_STATE_DIR, ARGUS_API_KEYS = '' } = await readEnvironment();
-  const file = await readServerFile(stateDirectory({ ARGUS_STATE_DIR: ARGUS_STATE_DIR || undefined }));
+  // Only these two, because a bad value in another is no reason not to reach a server.
+  const own = Object.entries(await readEnvironment()).filter(([name]) =>
+    /^ARGUS_(STATE_DIR|API_KEYS)$/i.test(name),
+  );
+  const settings = parseSettings(Object.fromEntries(own));
+  const file = await readServerFile(stateDirectory(settings));
   const running = file && isRunning(file.pid) ? file : undefined;
   const address = options.url ?? running?.url;
   if (address === undefined) return undefined;
-  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
-    throw new ConnectionError(
-      `"${address}" is not a server's address. Give one like http://127.0.0.1:8000/mcp.`,
-    );
-  }
-  const url = new URL(address);
-  url.pathname = url.pathname.replace(/(\/mcp|\/sse)?\/?$/, '/mcp');
+  const url = endpointOf(address);
   // This machine's keys go to this machine's server, and to no other.
-  const [configuredKey] = apiKeysOf({
-    ARGUS_API_KEYS: ARGUS_API_KEYS.split(',').map((entry) => entry.trim()),
-  });
-  const key = options.key ?? (running?.url === url.href ? (running.key ?? configuredKey?.key) : undefined);
+  const ownKey = running?.url === url.href ? (running.key ?? apiKeysOf(settings)[0]?.key) : undefined;
+  const key = options.key ?? ownKey;
   const headers = {
     'x-argus-confirm-writes': 'true',
     ...(key && { authorization: `Bearer ${key}` }),
@@ -59,6 +61,17 @@ export async function runningServer(options: LocateOptions): Promise<Route | und
     transport: new StreamableHTTPClientTransport(url, { requestInit: { headers } }),
     description: `the server at ${url.origin}${url.pathname}`,
   };
+}
+
+function endpointOf(address: string): URL {
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address)) {
+    throw new ConnectionError(
+      `"${address}" is not a server's address. Give one like http://127.0.0.1:8000/mcp.`,
+    );
+  }
+  const url = new URL(address);
+  url.pathname = url.pathname.replace(/(\/mcp|\/sse)?\/?$/, '/mcp');
+  return url;
 }
 
 export function spawnedServer({ env, args = [] }: LocateOptions['spawn'] = {}): Route {

@@ -1,11 +1,11 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { load } from 'js-yaml';
 import Papa from 'papaparse';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { startFacility } from '../../src/simulator/index.js';
 import { ARGUS_COMMAND, connectClient, scratchFolder } from '../support/argus.js';
 import { spawnHttpArgus } from '../support/http-argus.js';
@@ -18,7 +18,7 @@ beforeAll(async () => {
     value: -index / 7,
   }));
   facility = await startFacility({
-    iocs: [{ name: 'ps', records: { SP: 1, RB: 2 } }],
+    iocs: [{ name: 'ps', records: { SP: 1, RB: 2, RAMPED: 0, ABORTED: 0 } }],
     archiver: {
       pvs: { MANY: { samples: many }, NOTE: { samples: [{ time: now - 60_000, value: '=SUM(A1), "x"' }] } },
     },
@@ -36,6 +36,21 @@ function argus(command, { env = facility.env, cwd = scratchFolder() } = {}) {
   });
 }
 
+function startArgusCommand(command, { env = {}, ...options } = {}) {
+  return spawn(process.execPath, [ARGUS_COMMAND, ...command.split(' ')], {
+    env: { ...facility.env, ARGUS_STATE_DIR: scratchFolder(), ...env },
+    cwd: scratchFolder(),
+    ...options,
+  });
+}
+
+test.each([
+  ['diagnos QF12', "unknown command 'diagnos'"],
+  ['-C no-such-folder doctor', 'Correct --directory'],
+])('"argus %s" says what is wrong', async (command, message) => {
+  expect(await argus(command)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
+
 describe('demo', () => {
   test('says that it is simulated, and touches no configured backend', async () => {
     const { requestCount } = facility.archiver.service;
@@ -51,6 +66,8 @@ describe('demo', () => {
     });
     expect(code).toBe(0);
     expect(stdout).toMatch(/^QF12: \w+ \(simulated beamline\)[\s\S]*interlock[\s\S]*[▁-█]{5}/);
+    // The range is of the samples, whose noise the means of the bins would hide.
+    expect(stdout).toMatch(/CURRENT_RB, 0 to 120\.0[3-9]/);
     expect([facility.archiver.service.requestCount, facility.iocs.ioc('ps').counts.searches]).toEqual([
       requestCount,
       searches,
@@ -140,7 +157,7 @@ describe('call', () => {
     onTestFinished(() => server.stop());
     const env = { ARGUS_STATE_DIR: server.stateFolder };
     const { stdout, stderr } = await argus('call get_pv pv_name=RB', {
-      env: { ...env, ARGUS_API_KEYS: 'the-api-key' },
+      env: { argus_state_dir: server.stateFolder, ARGUS_STATE_DIR: undefined, ARGUS_API_KEYS: 'the-api-key' },
     });
     expect([JSON.parse(stdout).value, stderr]).toEqual([2, `Using the server at ${server.url}.\n`]);
     expect(await argus('call get_pv pv_name=RB', { env })).toMatchObject({
@@ -149,6 +166,46 @@ describe('call', () => {
     });
     await server.stop();
     expect((await argus('call get_pv pv_name=RB', { env })).stderr).toContain('in-process');
+  });
+});
+
+describe('a job', () => {
+  function rampSettings(to) {
+    const procedure = `
+version: 1
+description: Ramps slowly.
+steps: [{ do: ramp, pv: RAMPED, to: ${to}, step: 1, interval_s: 0.1 }]
+on_abort: [{ do: set, pv: ABORTED, value: 1 }]`;
+    for (const name of ['RAMPED', 'ABORTED']) facility.iocs.set(name, 0);
+    return { ...facility.env, ARGUS_PROCEDURES_PATH: scratchFolder({ 'ramp.yaml': procedure }) };
+  }
+
+  async function startRamp(to) {
+    const child = startArgusCommand('call execute_procedure name=ramp --yes', { env: rampSettings(to) });
+    const exited = once(child, 'exit');
+    await expect.poll(() => facility.iocs.get('RAMPED'), { timeout: 10_000 }).toBeGreaterThan(0);
+    return { child, exited };
+  }
+
+  test.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('of a command runs its abort steps on %s', async (signal) => {
+    const { child, exited } = await startRamp(100);
+    child.kill(signal);
+    expect([await exited, facility.iocs.get('ABORTED')]).toEqual([[130, null], 1]);
+  });
+
+  test('of a server runs its abort steps, whenever and however often the signal comes', async () => {
+    const server = await spawnHttpArgus(rampSettings(100));
+    const client = await server.connect('http');
+    await client.confirmed('execute_procedure', { name: 'ramp', wait_s: 0 }).finally(client.close);
+    const signals = setInterval(() => server.child.kill('SIGTERM'), 5);
+    await server.stop('SIGTERM').finally(() => clearInterval(signals));
+    expect(facility.iocs.get('ABORTED')).toBe(1);
+  });
+
+  test('of a command runs to its end when the reader of its progress leaves', async () => {
+    const { child, exited } = await startRamp(15);
+    child.stderr.destroy();
+    expect([await exited, facility.iocs.get('RAMPED')]).toEqual([[0, null], 15]);
   });
 });
 
@@ -175,11 +232,27 @@ describe('export', () => {
   });
 
   test('ends quietly when its reader leaves', async () => {
-    const child = spawn(process.execPath, [ARGUS_COMMAND, 'export', 'MANY', '-q'], {
-      env: { ...facility.env, ARGUS_STATE_DIR: scratchFolder() },
-    });
+    const child = startArgusCommand('export MANY -q');
     child.stdout.once('data', () => child.stdout.destroy());
     expect(await once(child, 'exit')).toEqual([0, null]);
+  });
+
+  test('fails when its output cannot be stored', async () => {
+    const child = startArgusCommand('export NOTE -q', {
+      stdio: ['ignore', openSync('/dev/full', 'w'), 'pipe'],
+    });
+    const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, 'exit')]);
+    expect([code, stderr.join('')]).toEqual([1, expect.stringContaining('ENOSPC')]);
+  });
+
+  test('leaves no part of a file when interrupted', async () => {
+    const cwd = scratchFolder();
+    facility.archiver.service.fault = 'hang';
+    onTestFinished(() => delete facility.archiver.service.fault);
+    const child = startArgusCommand('export MANY -o history.csv', { cwd });
+    await expect.poll(() => readdirSync(cwd), { timeout: 10_000 }).toHaveLength(1);
+    child.kill('SIGINT');
+    expect([await once(child, 'exit'), readdirSync(cwd)]).toEqual([[130, null], []]);
   });
 });
 
@@ -217,13 +290,20 @@ describe('config', () => {
     await started.close();
   });
 
+  test('keeps --demo and its fault, so that a trial never starts the real site', async () => {
+    const { args } = JSON.parse((await argus('config claude --demo --fault node_down')).stdout).mcpServers
+      .argus;
+    expect(args.slice(-3)).toEqual(['--demo', '--fault', 'node_down']);
+    expect((await argus('config librechat --demo')).stderr).toContain('argus --transport http --demo');
+  });
+
   test('for LibreChat works as printed, and holds no key', async () => {
     const env = { ...facility.env, ARGUS_API_KEYS: 'the-api-key' };
     const server = await spawnHttpArgus(env);
     onTestFinished(() => server.stop());
     const { stdout } = await argus(`config librechat --url ${server.origin}`, { env });
     expect(stdout).not.toContain('the-api-key');
-    const { mcpSettings, mcpServers } = parse(stdout.replace(/\$\{ARGUS_API_KEY\}/, 'the-api-key'));
+    const { mcpSettings, mcpServers } = load(stdout.replace(/\$\{ARGUS_API_KEY\}/, 'the-api-key'));
     expect([mcpSettings.allowedAddresses, mcpServers.argus.url]).toEqual([
       [new URL(server.url).host],
       server.url,

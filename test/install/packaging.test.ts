@@ -4,8 +4,8 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { connectClient, scratchFolder } from '../support/argus.js';
 
 const checkout = process.cwd();
@@ -101,7 +101,7 @@ test("the Dockerfile's steps give a server that runs on stdio", async () => {
 });
 
 test('the command that smithery.yaml produces serves its example', async () => {
-  const { type, commandFunction, exampleConfig } = parse(readFileSync('smithery.yaml', 'utf8')).startCommand;
+  const { type, commandFunction, exampleConfig } = load(readFileSync('smithery.yaml', 'utf8')).startCommand;
   const launchFor = new Function(`return ${commandFunction}`)();
   expect(type).toBe('stdio');
   expect((await diagnoseThrough(launchFor(exampleConfig))).findings[0].cause).toBe('interlock');

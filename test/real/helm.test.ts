@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { dump, load, loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { parse, parseAllDocuments, stringify } from 'yaml';
 import { startArgus } from '../support/argus.js';
 import { podNamed, startRealKubernetes } from './support/kubernetes.js';
 import { installed } from './support/programs.js';
@@ -38,10 +38,10 @@ async function underChart(release, ...values) {
   const asAdmin = (args, input) =>
     execFileSync(kubectl, ['--kubeconfig', cluster.env.KUBECONFIG, ...args], { input, encoding: 'utf8' });
   asAdmin(['apply', '--validate=strict', '-f', '-'], render(release, ...values));
-  const config = parse(readFileSync(cluster.env.KUBECONFIG, 'utf8'));
+  const config = load(readFileSync(cluster.env.KUBECONFIG, 'utf8'));
   config.users[0].user = { token: asAdmin(['create', 'token', `${release}-argus`, '-n', 'beamline']).trim() };
   const KUBECONFIG = `${cluster.env.KUBECONFIG}.${release}`;
-  writeFileSync(KUBECONFIG, stringify(config));
+  writeFileSync(KUBECONFIG, dump(config));
   const argus = await startArgus({ KUBECONFIG, K8S_NAMESPACE_DEFAULT: 'beamline' });
   onTestFinished(argus.close);
   return argus;
@@ -49,9 +49,7 @@ async function underChart(release, ...values) {
 
 test('several replicas need Redis', () => {
   expect(() => render('two', 'replicaCount=2')).toThrow(/redis\.url/);
-  const objects = parseAllDocuments(render('two', 'replicaCount=2', 'redis.url=redis://valkey:6379')).map(
-    (one) => one.toJS(),
-  );
+  const objects = loadAll(render('two', 'replicaCount=2', 'redis.url=redis://valkey:6379'));
   expect(objects.find(({ kind }) => kind === 'Secret').stringData).toEqual({
     ARGUS_REDIS_URL: 'redis://valkey:6379',
   });

@@ -30,7 +30,7 @@ function usageOf({ name, inputSchema: { properties = {}, required = [] } }: Tool
 }
 
 /** Values stay text, which the server reads by each argument's type. Lists are JSON, or split at commas. */
-export function argumentsOf(pairs: readonly string[], tool: Tool | undefined): Result {
+function argumentsOf(pairs: readonly string[], tool: Tool | undefined): Result {
   const args: Result = {};
   for (const pair of pairs) {
     const [, key, text = ''] = /^(\w+)=(.*)$/s.exec(pair) ?? [];

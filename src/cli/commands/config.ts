@@ -3,10 +3,10 @@ import { resolve } from 'node:path';
 import { parseSettings, readEnvironment } from '../../core/environment.js';
 import { invalid } from '../../core/errors.js';
 import { isLoopback } from '../../server/http/hosts.js';
+import type { LaunchFlags } from '../launch.js';
 import { printAnswer, printJson, printProgress } from '../output.js';
 
-interface ConfigFlags {
-  demo?: boolean;
+interface ConfigFlags extends LaunchFlags {
   url?: string;
 }
 
@@ -36,11 +36,18 @@ export async function config(client: 'claude' | 'codex' | 'librechat', flags: Co
 }
 
 /** The client starts the server elsewhere, so this folder is named: its `.env` and secrets stay here. */
-function launchCommand({ demo }: ConfigFlags): { command: string; args: string[] } {
+function launchCommand(flags: ConfigFlags): { command: string; args: string[] } {
+  if (!flags.demo && !existsSync('.env')) {
+    printProgress('There is no .env in this folder yet. Put the settings into one.');
+  }
   const script = realpathSync(process.argv[1] ?? '');
-  if (demo) return { command: process.execPath, args: [script, '--transport', 'stdio', '--demo'] };
-  if (!existsSync('.env')) printProgress('There is no .env in this folder yet. Put the settings into one.');
-  return { command: process.execPath, args: [script, '--transport', 'stdio', '--directory', resolve()] };
+  const site = flags.demo ? demoFlags(flags) : ['--directory', resolve()];
+  return { command: process.execPath, args: [script, '--transport', 'stdio', ...site] };
+}
+
+function demoFlags({ demo, fault }: ConfigFlags): string[] {
+  if (!demo) return [];
+  return fault === undefined ? ['--demo'] : ['--demo', '--fault', fault];
 }
 
 async function forLibreChat(flags: ConfigFlags): Promise<string> {
@@ -51,7 +58,8 @@ async function forLibreChat(flags: ConfigFlags): Promise<string> {
   const url = new URL('/mcp', address);
   const needsKey =
     settings.ARGUS_AUTH !== 'none' && (settings.ARGUS_API_KEYS.length > 0 || !isLoopback(url.hostname));
-  printProgress('Add this to librechat.yaml, and run: argus --transport http');
+  const command = ['argus --transport http', ...demoFlags(flags)].join(' ');
+  printProgress(`Add this to librechat.yaml, and run: ${command}`);
   if (needsKey) printProgress("Set ARGUS_API_KEY in LibreChat's environment to a key from ARGUS_API_KEYS.");
   const { dump } = await import('js-yaml');
   const { INSTRUCTIONS } = await import('../../server/instructions.js');

@@ -1,5 +1,4 @@
 import { extname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import Papa from 'papaparse';
 import type { ArgusClient } from '../../client/argus-client.js';
 import type { ToolResult } from '../../client/types.js';
@@ -23,6 +22,7 @@ interface ExportFlags extends ClientFlags {
 }
 
 type Window = { start: string; end: string };
+type RawPage = Extract<ToolResult<'get_history'>, { page_size: number }>;
 
 export function exportHistory(pvs: string[], flags: ExportFlags): Promise<void> {
   const { out, force = false } = flags;
@@ -37,7 +37,7 @@ export function exportHistory(pvs: string[], flags: ExportFlags): Promise<void> 
   return withClient(flags, async (client) => {
     const content =
       format === '.png' ? plot(client, pvs, window) : csv(client, pvs, window, progressFor(flags));
-    if (out === undefined) return pipeline(content, process.stdout, { end: false });
+    if (out === undefined) return print(content);
     await writeNewFile(out, content, force);
     if (flags.json) printJson({ status: 'success', file: out, pvs, ...window });
     else printAnswer(out);
@@ -56,31 +56,45 @@ async function* csv(
   window: Window,
   progress: (message: string) => void,
 ): AsyncGenerator<string> {
-  let rows: unknown[][] = [COLUMNS];
+  let header = asCsv([COLUMNS]);
   for (const pv of pvs) {
     let count = 0;
-    for (let start: string | undefined = window.start; start !== undefined; rows = []) {
-      const page: RawPage = await readPage(client, pv, start, window.end);
-      // An empty file would hide a misspelt name.
-      if (page.mode === 'empty' && page.archiving === 'not_archived') {
-        throw new ArgusError('pv_not_found', `${pv}: ${page.note}`);
-      }
-      for (const [time, value, severity, status] of page.points) {
-        rows.push([time, pv, typeof value === 'object' ? JSON.stringify(value) : value, severity, status]);
-      }
-      if (rows.length > 0) yield `${Papa.unparse(rows, { escapeFormulae: FORMULA })}\r\n`;
-      for (const gap of page.gaps ?? [])
-        progress(`${pv}: not recorded from ${gap.start} to ${gap.end ?? 'now'}.`);
-      count += page.points.length;
-      start = page.next_start;
-      if (count === 0 && page.note) progress(`${pv}: ${page.note}`);
+    for await (const { points, gaps, note } of pagesOf(client, pv, window)) {
+      const rows = points.map(([time, value, severity, status]) => {
+        return [time, pv, typeof value === 'object' ? JSON.stringify(value) : value, severity, status];
+      });
+      yield header + asCsv(rows);
+      header = '';
+      count += rows.length;
+      for (const gap of gaps) progress(`${pv}: not recorded from ${gap.start} to ${gap.end ?? 'now'}.`);
+      if (count === 0 && note) progress(`${pv}: ${note}`);
     }
     progress(`${pv}: ${counted(count, 'sample')}.`);
   }
 }
 
-type RawPage = Extract<ToolResult<'get_history'>, { page_size: number }>;
+async function* pagesOf(client: ArgusClient, pv: string, window: Window): AsyncGenerator<RawPage> {
+  let start: string | undefined = window.start;
+  while (start !== undefined) {
+    const question = { pv_name: pv, start, end: window.end, page_size: PAGE_SIZE };
+    const page = (await client.call('get_history', question)) as RawPage;
+    // An empty file would hide a misspelt name.
+    if (page.mode === 'empty' && page.archiving === 'not_archived') {
+      throw new ArgusError('pv_not_found', `${pv}: ${page.note}`);
+    }
+    yield page;
+    start = page.next_start;
+  }
+}
 
-async function readPage(client: ArgusClient, pv_name: string, start: string, end: string): Promise<RawPage> {
-  return (await client.call('get_history', { pv_name, start, end, page_size: PAGE_SIZE })) as RawPage;
+function asCsv(rows: unknown[][]): string {
+  return rows.length === 0 ? '' : `${Papa.unparse(rows, { escapeFormulae: FORMULA })}\r\n`;
+}
+
+async function print(content: AsyncIterable<string | Buffer>): Promise<void> {
+  for await (const chunk of content) {
+    // `watchOutput` reports the failure.
+    const failure = await new Promise((resolve) => process.stdout.write(chunk, resolve));
+    if (failure) return;
+  }
 }

@@ -1,6 +1,7 @@
 import { invalid } from '../../core/errors.js';
 import { type ClientFlags, progressFor, withClient } from '../connection.js';
-import { printAnswer, printJson } from '../output.js';
+import { EXIT } from '../exit.js';
+import { printAnswer, printJson, printProgress } from '../output.js';
 
 interface ReportFlags extends ClientFlags {
   start?: string;
@@ -21,6 +22,10 @@ export function report(flags: ReportFlags): Promise<void> {
       ? await client.call('create_logbook_entry', { title, text, logbooks: [logbook] })
       : undefined;
     if (entry) progressFor(flags)(`Posted to ${logbook} as entry ${entry.id}.`);
+    if (entry && !entry.verified) {
+      printProgress(`Entry ${entry.id} could not be verified. Check it in the logbook.`);
+      process.exitCode = EXIT.failed;
+    }
     if (json) printJson({ ...shift, entry });
   });
 }
