@@ -8,7 +8,7 @@ import { conclude, plainFinding } from './rules/rule.js';
 
 const CLUSTER_RULES = [nodeDown, outOfMemory, hardwareUnreachableAtBoot, cannotStart, crashLoop];
 
-interface ClusterFacts {
+export interface ClusterFacts {
   now: number;
   ioc?: string;
   pod?: Pod;

@@ -1,5 +1,5 @@
 // What people did: logbook entries, commits to the beamline file, and writes made through ARGUS.
-import { redactText } from '../../core/redaction.js';
+import { redactedStart } from '../../core/redaction.js';
 import { shorten, wholeName } from '../../core/text.js';
 import { MINUTE } from '../../core/time.js';
 import type { AuditRecord } from '../../providers/store/audit-log.js';
@@ -65,7 +65,7 @@ async function writes({ audit }: Needs, scope: Scope, inquiry: Inquiry): Promise
   if (audit.gap) inquiry.missed("ARGUS's writes", audit.gap);
   if (isCut) inquiry.missed("ARGUS's writes", `Only the first ${MAX_WRITES} were read.`);
   return [...found.values()].map(({ intent, outcome }) => {
-    const action = shorten(redactText(String(intent.action)), MAX_QUOTE_LENGTH);
+    const action = redactedStart(String(intent.action), MAX_QUOTE_LENGTH);
     const [target, another] = targetsOf(intent);
     return {
       time: Date.parse(intent.time),
