@@ -6,28 +6,37 @@ import { SETTING_SCHEMAS, type Settings } from './settings.js';
 
 export type Environment = Record<string, string | undefined>;
 
-const MAX_ENV_FILE_BYTES = 1024 * 1024;
-
 /** The process environment, over the `.env` file of the working directory. */
 export async function readEnvironment(): Promise<Environment> {
-  if (!existsSync('.env')) return { ...process.env };
-  const [{ default: dotenv }, { readTextFile }] = await Promise.all([import('dotenv'), import('./files.js')]);
-  return { ...dotenv.parse(await readTextFile('.env', MAX_ENV_FILE_BYTES)), ...process.env };
+  const file = existsSync('.env') ? await (await import('./env-file.js')).readEnvFile('.env') : {};
+  return { ...inUpperCase(file), ...inUpperCase(process.env) };
 }
 
-/** Names match in any case, and an empty value means unset. The error lists every bad setting. */
+/** Where a name is there in both spellings, the upper-case one wins. */
+function inUpperCase(environment: Environment): Environment {
+  return Object.fromEntries(
+    Object.entries(environment).map(([name, value]) => {
+      const upperCase = name.toUpperCase();
+      return [upperCase, environment[upperCase] ?? value];
+    }),
+  );
+}
+
+/** An empty value means unset. The error lists every bad setting. */
 export function parseSettings(environment: Environment): Settings {
-  const anyCase = new Map(Object.entries(environment).map(([name, value]) => [name.toUpperCase(), value]));
   const settings: Record<string, unknown> = {};
   const problems: string[] = [];
   for (const [name, schema] of Object.entries(SETTING_SCHEMAS)) {
-    const parsed = schema.safeParse((environment[name] ?? anyCase.get(name))?.trim() || undefined);
+    const parsed = schema.safeParse(environment[name]?.trim() || undefined);
     if (parsed.success) settings[name] = parsed.data;
     else problems.push(`${name}: ${parsed.error.issues[0]?.message}`);
   }
-  if (problems.length > 0) {
-    throw new ArgusError('invalid_settings', problems.join('\n'));
+  if (settings.ARGUS_OIDC_ISSUER && !String(settings.ARGUS_OIDC_AUDIENCE)) {
+    problems.push(
+      'ARGUS_OIDC_AUDIENCE: must be set, or a token made for any other application would be accepted',
+    );
   }
+  if (problems.length > 0) throw new ArgusError('invalid_settings', problems.join('\n'));
   return settings as Settings;
 }
 

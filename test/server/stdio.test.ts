@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readEnvFile } from '../../src/core/env-file.js';
 import { parseSettings } from '../../src/core/environment.js';
 import { ARGUS_COMMAND, scratchFolder, spawnArgus } from '../support/argus.js';
 
@@ -79,6 +81,39 @@ describe('.env', () => {
     const argus = await spawnArgus({ ARGUS_READ_ONLY: 'false' }, { cwd: scratchFolder({ '.env': text }) });
     expect((await argus.call('set_pv', { pv_name: 'X', value: 1 })).code).toBe('epics_unconfigured');
     await argus.close();
+  });
+
+  test('loses to it in any letter case', async () => {
+    const cwd = scratchFolder({ '.env': 'ARGUS_READ_ONLY=false\n' });
+    const argus = await spawnArgus({ argus_read_only: 'true' }, { cwd });
+    expect((await argus.call('set_pv', { pv_name: 'X', value: 1 })).code).toBe('read_only');
+    await argus.close();
+  });
+
+  const read = (content: string) => readEnvFile(join(scratchFolder({ '.env': content }), '.env'));
+
+  test.each([
+    ['A=abc#def', 'abc#def'],
+    ['A=#1 # note#2', '#1'],
+    ['A="x #y"# note', 'x #y'],
+    ['## A=1\n#A=2\nA=3', '3'],
+    ['A=pa$word', 'pa$word'],
+    ['B=http://h\nA=@{B}/x@{ARGUS_NOT_SET}@{ARGUS_NOT_SET:-/y}'.replaceAll('@', '$'), 'http://h/x/y'],
+  ])('%j is read as Python reads it', async (content, value) => {
+    expect((await read(content)).A).toBe(value);
+  });
+
+  test.each(['set ARGUS_READ_ONLY=true', '$env:ARGUS_READ_ONLY="true"', 'argus_read_only true'])(
+    '%j is refused, not skipped',
+    async (line) => {
+      const content = `My site\n# ARGUS_AUTH is off\n${line}\n`;
+      await expect(read(content)).rejects.toThrow('line 3: write this as ARGUS_READ_ONLY=value');
+    },
+  );
+
+  test('variables that multiply are refused', async () => {
+    const lines = Array.from({ length: 40 }, (_, index) => `V${index + 1}=\${V${index}}\${V${index}}`);
+    await expect(read(['V0=x', ...lines].join('\n'))).rejects.toThrow('characters long');
   });
 
   test('the example file changes nothing', async () => {

@@ -2,7 +2,6 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { type ApiKey, apiKeysOf } from '../../core/environment.js';
-import { ArgusError } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 import type { HttpConnections } from '../../providers/http/connections.js';
 import { type Credential, fingerprint, userTokenOf } from '../identity.js';
@@ -22,10 +21,6 @@ export class Gate {
 
   constructor(settings: Settings, http: HttpConnections) {
     const { ARGUS_OIDC_ISSUER: issuer, ARGUS_OIDC_AUDIENCE: audiences } = settings;
-    if (issuer && audiences.length === 0) {
-      const message = 'Set ARGUS_OIDC_AUDIENCE, or a token made for any other application would be accepted.';
-      throw new ArgusError('invalid_settings', message);
-    }
     this.oidc = issuer ? new OidcVerifier(http, issuer, audiences) : undefined;
     this.hosts = { onLoopback: isLoopback(settings.ARGUS_SSE_HOST), allowed: settings.ARGUS_ALLOWED_HOSTS };
     const keys = apiKeysOf(settings);
