@@ -12,8 +12,6 @@ export interface Traffic {
   requests: Pick<SimulatedRequest, 'method' | 'path' | 'headers'>[];
 }
 
-export type ForkedFacility = Awaited<ReturnType<typeof forkFacility>>;
-
 export async function forkFacility(name: keyof typeof FACILITIES, ...sizes: number[]) {
   const child = fork(new URL('facility-process.ts', import.meta.url), [name, ...sizes.map(String)]);
   const exited = once(child, 'exit');

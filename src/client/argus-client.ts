@@ -1,6 +1,7 @@
-import { Client, type ClientOptions } from '@modelcontextprotocol/sdk/client/index.js';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { type CallToolResult, ErrorCode, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf, systemCodeOf } from '../core/errors.js';
+import { NO_VALIDATOR } from '../core/json-schema.js';
 import { CLIENT_NAME, STATUS_URI, VERSION } from '../core/version.js';
 import { within } from '../core/waiting.js';
 import { AuthenticationError, ConnectionError, TimeoutError, ToolError } from './errors.js';
@@ -10,13 +11,6 @@ import type { Preview, Status, ToolArguments, ToolName, ToolResult } from './typ
 const DEFAULT_TIMEOUT_MS = 60_000;
 const CONNECT_TIMEOUT_MS = 15_000;
 const GOODBYE_TIMEOUT_MS = 500;
-
-/** No tool declares an output schema, and the default validator for them is slow to set up. */
-const NO_OUTPUT_SCHEMAS: ClientOptions = {
-  jsonSchemaValidator: {
-    getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
-  },
-};
 
 export interface CallOptions {
   /** Gets the preview of every write. Only `true` carries it out; without a handler, all are declined. */
@@ -34,7 +28,10 @@ export interface Answer {
 }
 
 export class ArgusClient {
-  private readonly mcp = new Client({ name: CLIENT_NAME, version: VERSION }, NO_OUTPUT_SCHEMAS);
+  private readonly mcp = new Client(
+    { name: CLIENT_NAME, version: VERSION },
+    { jsonSchemaValidator: NO_VALIDATOR },
+  );
 
   private constructor(
     private readonly route: Route,

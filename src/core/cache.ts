@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { ReadOptions } from './call.js';
 import { type Load, SharedReads } from './shared-reads.js';
 
-export interface CacheOptions<T> {
+interface CacheOptions<T> {
   /** Zero turns the cache off; equal reads in flight are still shared. */
   ttlMs: number;
   /** The bound on the sum of `sizeOf`, which counts each entry as 1 unless given. */

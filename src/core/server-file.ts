@@ -13,7 +13,7 @@ const serverFileSchema = z.object({
   key: z.string().optional(),
 });
 
-export type ServerFile = z.output<typeof serverFileSchema>;
+type ServerFile = z.output<typeof serverFileSchema>;
 
 export function serverFilePath(stateFolder: string): string {
   return join(stateFolder, 'server.json');

@@ -7,7 +7,7 @@ const MAX_VALUES = 1_000_000;
 const MAX_CHARACTERS = 32_000_000;
 const MAX_DEPTH = 100;
 
-export interface YamlOptions {
+interface YamlOptions {
   /** Lets the last of two equal keys win, as Helm does. */
   repeatedKeys?: boolean;
   /** Keeps every scalar a string, so that `001` stays "001", and ignores tags such as `!vault`. */

@@ -22,7 +22,7 @@ export interface Identity {
 }
 
 /** LibreChat sends a placeholder that it could not fill as empty or as `{{...}}`, the same for everyone. */
-export function headerOf(headers: IsomorphicHeaders, name: string): string | undefined {
+function headerOf(headers: IsomorphicHeaders, name: string): string | undefined {
   const value = headers[name]?.toString().trim();
   return value && !value.includes('{{') ? value : undefined;
 }

@@ -7,6 +7,7 @@ import {
   type MessageExtraInfo,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Call } from '../core/call.js';
+import { NO_VALIDATOR } from '../core/json-schema.js';
 import { hideSecrets } from '../core/redaction.js';
 import { CLIENT_NAME, VERSION } from '../core/version.js';
 import type { Consent } from '../services/writes/pipeline.js';
@@ -20,7 +21,7 @@ import type { Runtime } from './runtime.js';
 import { callTool, type FinishedCall } from './tool-calls.js';
 import { type IncomingCall, takeToolCalls } from './tool-requests.js';
 
-export interface Connection {
+interface Connection {
   /** Absent where requests share no state. */
   id?: string;
   /** Stands in for the confirmation header where there are no headers. */
@@ -42,10 +43,7 @@ class ArgusServer extends Server {
       {
         capabilities: { tools: {}, prompts: {}, resources: {} },
         instructions: runtime.simulated ? `${SIMULATION_NOTICE}\n\n${INSTRUCTIONS}` : INSTRUCTIONS,
-        // The default compiles a validator for each connection. Our one form is checked where it is read.
-        jsonSchemaValidator: {
-          getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
-        },
+        jsonSchemaValidator: NO_VALIDATOR,
       },
     );
     this.setRequestHandler(ListToolsRequestSchema, (_request, extra) => {

@@ -10,7 +10,7 @@ export interface PropertySchema {
   [keyword: string]: unknown;
 }
 
-export interface InputSchema {
+interface InputSchema {
   type: 'object';
   properties: Record<string, PropertySchema>;
   required?: string[];

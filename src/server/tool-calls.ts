@@ -14,7 +14,7 @@ import type { Runtime } from './runtime.js';
 
 const MAX_MESSAGE_LENGTH = 8000;
 
-export interface ToolRequest {
+interface ToolRequest {
   name: string;
   args: Record<string, unknown>;
   call: Call;

@@ -16,7 +16,7 @@ export const TOOLSETS = [
   'operations',
 ] as const;
 
-export type Arguments<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+type Arguments<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
 interface ToolBase<Name extends string, Shape extends z.ZodRawShape> {
   name: Name;

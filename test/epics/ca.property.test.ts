@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { ByteSink } from '../../src/providers/epics/bytes.js';
 import { decodeProperties, decodeReading, Form } from '../../src/providers/epics/ca/dbr.js';
 import { Command, readMessages, writeMessage } from '../../src/providers/epics/ca/messages.js';
-import { decodeReplies } from '../../src/providers/epics/ca/search.js';
+import { decodeReplies, encodeSearch } from '../../src/providers/epics/ca/search.js';
 import { UTF8 } from '../../src/providers/epics/text.js';
 import { shortestFloat32 } from '../../src/providers/epics/values.js';
 import { writeValue } from '../../src/simulator/iocs/payloads.js';
@@ -133,4 +133,9 @@ test('a float32 becomes a shortest decimal that is the same float32', () => {
       expect([Math.fround(decimal), digitsOf(decimal)]).toEqual([value, fewest]);
     }),
   );
+});
+
+test('a search that comes back to its sender is no reply', () => {
+  const search = encodeSearch([{ id: 7, name: 'A', nameBytes: 1 }]);
+  expect(decodeReplies(search, { host: '127.0.0.1', port: 5064 })).toEqual([]);
 });

@@ -30,7 +30,6 @@ test.each([
   ['SHORT', 1.5, /whole number/],
   ['DOUBLE', '12 A', /takes a number/],
   ['DOUBLE', [1, 2], /at most 1 /],
-  ['DOUBLE', [], /one value/],
   ['TEXT', 'µ'.repeat(20), /longer than 39 bytes/],
   ['NOBODY', 1, /not connected/],
 ])('%s = %j is refused before anything is sent', async (name, value, message) => {

@@ -4,7 +4,7 @@ import { createServer, type Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
 
 /** Type code, and the DataView setter with its width. */
-export const NUMBERS = {
+const NUMBERS = {
   int8: [0x20, 'Int8', 1],
   int16: [0x21, 'Int16', 2],
   int32: [0x22, 'Int32', 4],

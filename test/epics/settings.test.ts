@@ -50,7 +50,7 @@ describe('the check', () => {
   test('says where searches go, and who answered', async () => {
     const { epics, ioc } = await oneIoc({});
     expect(await epics.check({})).toBe(
-      `Channel Access searches ${ioc.address}, does not broadcast; 1 server answered.`,
+      `Channel Access searches ${ioc.address}; does not broadcast; 1 server answered.`,
     );
   });
 

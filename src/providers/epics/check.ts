@@ -1,33 +1,32 @@
 // What `argus doctor` learns of EPICS.
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError } from '../../core/errors.js';
+import { counted, listed } from '../../core/text.js';
 import type { Network, Survey } from './network.js';
 import { EPICS, type Protocol } from './types.js';
 
 const LABELS: Record<Protocol, string> = { ca: 'Channel Access', pva: 'pvAccess' };
 const MAX_LISTED = 8;
 
-function listed(label: string, addresses: readonly string[]): string[] {
-  const more = addresses.length > MAX_LISTED ? ` and ${addresses.length - MAX_LISTED} more` : '';
-  return addresses.length === 0 ? [] : [`${label} ${addresses.slice(0, MAX_LISTED).join(' ')}${more}`];
+function labelled(label: string, addresses: readonly string[]): string[] {
+  return addresses.length === 0 ? [] : [`${label} ${listed(addresses, MAX_LISTED)}`];
 }
 
 function sentenceOf({ protocol, searched, broadcasts, nameServers, answered, isComplete }: Survey): string {
   const parts = [
-    ...listed('searches', searched),
-    ...listed('asks the name servers', nameServers),
-    ...(broadcasts.length > 0 ? listed('broadcasts to', broadcasts) : ['does not broadcast']),
+    ...labelled('searches', searched),
+    ...labelled('asks the name servers', nameServers),
+    ...(broadcasts.length > 0 ? labelled('broadcasts to', broadcasts) : ['does not broadcast']),
   ];
-  const servers = `${answered.size} ${answered.size === 1 ? 'server' : 'servers'} answered`;
   const caveat = isComplete ? '' : ' (a broadcast finds servers only when a PV is read)';
-  return `${LABELS[protocol]} ${parts.join(', ')}; ${servers}${caveat}.`;
+  return `${LABELS[protocol]} ${parts.join('; ')}; ${counted(answered.size, 'server')} answered${caveat}.`;
 }
 
 function problemsOf({ unresolved, nameServers, answered }: Survey): string[] {
   const mute = nameServers.filter((address) => !answered.has(address));
   return [
-    ...listed('No address was found for', unresolved),
-    ...listed('No answer came from the name server', mute),
+    ...labelled('No address was found for', unresolved),
+    ...labelled('No answer came from the name server', mute),
   ];
 }
 

@@ -12,7 +12,7 @@ export interface Seeker extends SearchedName {
   readonly isWanted: boolean;
 }
 
-export interface Search<Who extends Seeker> {
+interface Search<Who extends Seeker> {
   readonly seeker: Who;
   attempt: number;
   dueAt: number;

@@ -8,9 +8,8 @@ import type { Dispatcher } from 'undici';
 import type * as z from 'zod';
 import { ArgusError, type Backend, BackendError, messageOf, systemCodeOf } from '../../core/errors.js';
 import { assertPermit } from '../../core/permit.js';
-import { redactText } from '../../core/redaction.js';
+import { redactedStart } from '../../core/redaction.js';
 import { SharedReads } from '../../core/shared-reads.js';
-import { shorten } from '../../core/text.js';
 import { TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { HttpConnections, TlsOptions } from './connections.js';
 import { withoutCredentials } from './echoed-credentials.js';
@@ -36,7 +35,7 @@ export interface RestClientOptions {
   tls?: TlsOptions;
 }
 
-export interface ReplyHead {
+interface ReplyHead {
   status: number;
   headers: IncomingHttpHeaders;
 }
@@ -54,7 +53,7 @@ export class StatusError extends BackendError {
     const { status, body } = reply;
     const isDenied = status === 401 || status === 403;
     const ending = isDenied ? 'auth_error' : GATEWAY_FAILURES.has(status) ? 'unavailable' : 'query_error';
-    const said = shorten(redactText(body.toString('utf8', 0, 4000).replace(/<[^>]*>/g, ' ')), 300);
+    const said = redactedStart(body.toString('utf8', 0, 4000).replace(/<[^>]*>/g, ' '), 300);
     const fix = isDenied ? 'Check its credentials.' : `Check the service and ${backend.setting}.`;
     const detail = said.replace(/\s+/g, ' ').trim() || 'no detail';
     super(

@@ -6,6 +6,7 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import { type CallToolResult, ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { ArgusError, BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
+import { NO_VALIDATOR } from '../../core/json-schema.js';
 import { redactedStart } from '../../core/redaction.js';
 import { SECOND } from '../../core/time.js';
 import { VERSION } from '../../core/version.js';
@@ -29,7 +30,10 @@ interface OutgoingMessage {
 }
 
 export class HubSession {
-  private readonly client = new Client({ name: 'argus-mcp-server', version: VERSION });
+  private readonly client = new Client(
+    { name: 'argus-mcp-server', version: VERSION },
+    { jsonSchemaValidator: NO_VALIDATOR },
+  );
   private readonly transport: StreamableHTTPClientTransport;
   private readonly inFlight = new Map<number | undefined, AbortController>();
 

@@ -69,7 +69,6 @@ export function elementsToPut(
   if (!(rights & Access.write)) throw new UnfitValue(statusMessage(Status.noWriteAccess));
   const elements = Array.isArray(value) ? value : [value];
   if (elements.length > capacity) throw new UnfitValue(`The PV holds at most ${capacity} elements.`);
-  if (elements.length === 0 && capacity === 1) throw new UnfitValue('The PV takes one value.');
   if (native.name === 'string') return elements.map((element) => textBytes(element, text, STRING_BYTES - 1));
   if (native.name.startsWith('float')) return elements.map(floatOf);
   return elements.map((element) => Number(integerOf(element, native.name)));

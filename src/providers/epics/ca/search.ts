@@ -37,7 +37,8 @@ export function decodeReplies(datagram: Buffer, sender: Endpoint): SearchReply[]
   let ids: number[] = [];
   let previous: Message | undefined;
   readMessages(datagram, (message) => {
-    if (message.command !== Command.search) return;
+    // A socket that was given a stopped IOC's port receives its own searches.
+    if (message.command !== Command.search || message.type === DO_NOT_REPLY) return;
     if (previous?.type !== message.type || previous.parameter1 !== message.parameter1) {
       ids = [];
       replies.push({ server: serverNamedIn(message, sender), ids });

@@ -59,7 +59,7 @@ export function isEnum(type: FieldType): boolean {
   return fieldOf(type, 'index')?.kind === 'scalar' && fieldOf(type, 'choices')?.kind === 'array';
 }
 
-export interface Source {
+interface Source {
   name: string;
   server: string;
   text: TextCodec;

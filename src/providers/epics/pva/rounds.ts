@@ -4,7 +4,7 @@ import { Line } from '../line.js';
 /** An IOC is fastest while what it holds fits its processor's cache. */
 const PER_ROUND = 48;
 
-export interface RoundHost<Item> {
+interface RoundHost<Item> {
   open(item: Item): void;
   sendEcho(): void;
 }

@@ -15,7 +15,7 @@ import { type AlignedMoment, aligned, evidenceIn, type Moment } from './timeline
 const FEWEST_FOR_CORRELATION = 3;
 const MAX_STATES = 16;
 
-export interface Stats {
+interface Stats {
   points: number;
   min: number;
   max: number;

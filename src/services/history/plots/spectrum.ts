@@ -27,7 +27,7 @@ const ROUNDING_NOISE = 1e-13;
 /** Setting one up costs more than running it. There is at most one for each power of two. */
 const transforms = new Map<number, FFT>();
 
-export interface Peak {
+interface Peak {
   freq_hz: number;
   period_s: number;
   amplitude: number;
