@@ -195,8 +195,9 @@ on_abort: [{ do: set, pv: ABORTED, value: 1 }]`;
 
   test('of a server runs its abort steps, whenever and however often the signal comes', async () => {
     const server = await spawnHttpArgus(rampSettings(100));
+    onTestFinished(() => server.stop());
     const client = await server.connect('http');
-    await client.confirmed('execute_procedure', { name: 'ramp', wait_s: 0 }).finally(client.close);
+    await client.call('execute_procedure', { name: 'ramp', wait_s: 0 }).finally(client.close);
     const signals = setInterval(() => server.child.kill('SIGTERM'), 5);
     await server.stop('SIGTERM').finally(() => clearInterval(signals));
     expect(facility.iocs.get('ABORTED')).toBe(1);
