@@ -28,6 +28,10 @@ test('the rollout went first, and the cooling water was the first fault', async 
   });
 });
 
+test('the pressure that creeps up makes no steps', async () => {
+  expect((await argus.call('what_changed', { device_name: 'VGC01', start: '-24h' })).timeline).toEqual([]);
+});
+
 test('a quantity can be found by its description', async () => {
   const { channels } = await argus.call('search_pvs', { query: 'beam current' });
   expect(channels[0]).toMatchObject({

@@ -1,10 +1,10 @@
 // The demo's storage ring in good health, and larger machines of the same kind.
-import { DAY, HOUR, MINUTE, SECOND } from '../../core/time.js';
+import { DAY, HOUR, SECOND } from '../../core/time.js';
 import { beamCurrentMonitor, camera, gauge, motorRecord } from './instruments.js';
 import { type Magnet, magnet, type Naming } from './magnet.js';
 import type { BeamlineModel, DeviceModel, IocModel } from './model.js';
 import { logbookEntries, MANUALS } from './paperwork.js';
-import { change, type Tracked } from './signals.js';
+import { change, creepUp, type Tracked } from './signals.js';
 
 export const BOOT_LOG: readonly string[] = [
   '  description: water interlock and error bits are read from the PLC',
@@ -54,20 +54,14 @@ export function healthyRing(style: Style = {}): Stage {
   const subject = supply('QF12', 120);
   const neighbours = [supply('QF11', 118.5), supply('QD11', -96)];
   const corrector = supply('HCOR1', 2.5);
-  const vacuum = gauge('SR', 'VGC01', 2.1e-9);
+  const vacuum = gauge('SR', 'VGC01', 3.54e-9);
   const monitor = beamCurrentMonitor('SR', 'DCCT1');
   const slit = { name: 'SLT01', signals: { axis: motorRecord('SR:SLT01', 4) } };
 
   // A shift's ordinary doings: a corrector was trimmed, the pressure creeps up, and a new camera IOC went out.
   change(corrector.signals.setpoint, now - 2 * HOUR, 3.1);
   change(corrector.signals.readback, now - 2 * HOUR, 3.1);
-  for (let step = 1; step <= 144; step++) {
-    change(
-      vacuum.signals.pressure,
-      now - DAY + (step - 1) * 10 * MINUTE,
-      Number((2.1e-9 + step * 1e-11).toPrecision(4)),
-    );
-  }
+  creepUp(vacuum.signals.pressure, { start: now - DAY, end: now }, 2.1e-9);
   const ioc = iocOf('quads-arc1', 'mag', 'k8s-1', [...neighbours, subject], style);
   const cameras = iocOf('cameras', 'cam', 'k8s-3', [camera('SR', 'CAM01')], style);
   cameras.deployed.pod.startedAt = now - 3 * HOUR;

@@ -1,5 +1,5 @@
 // The kinds of PV that devices are made of, each with a past that agrees with its present.
-import { DAY, SECOND } from '../../core/time.js';
+import { DAY, SECOND, type TimeWindow } from '../../core/time.js';
 import type { SimulatedSample } from '../archiver/types.js';
 import type { RecordSpec } from '../iocs/spec.js';
 import type { Signal } from './model.js';
@@ -72,4 +72,19 @@ export function change(signal: Tracked, time: number, value: number | string, al
   signal.levels.push({ time, value, severity, status });
   const timestamp = signal.record.timestamp === 'advancing' ? 'advancing' : time;
   Object.assign(signal.record, { value, severity, status, timestamp });
+}
+
+/** Makes a measurement's past rise smoothly, from `from` to its present value. */
+export function creepUp({ archive, record }: Tracked, { start, end }: TimeWindow, from: number): void {
+  const level = archive?.samples;
+  if (!archive || typeof level !== 'function') return;
+  const firstShare = from / Number(record.value);
+  archive.samples = (time) => {
+    const sample = level(time);
+    const progress = Math.min(1, Math.max(0, (time - start) / (end - start)));
+    const share = firstShare + (1 - firstShare) * progress;
+    return typeof sample === 'object' && 'value' in sample
+      ? { ...sample, value: Number(sample.value) * share }
+      : sample;
+  };
 }
