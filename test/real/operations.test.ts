@@ -100,6 +100,15 @@ test.each(['caEnv', 'pvaEnv'])(
   },
 );
 
+test('undo empties a waveform again that has room for one element', async () => {
+  const real = await ioc('record(waveform, "ONE") { field(FTVL, DOUBLE) field(NELM, 1) }');
+  const { argus } = await startMachine({ env: real.caEnv, saveRestore: golden({ ONE: [5] }) });
+  const { undo, verified } = await argus.confirmed(RESTORE, GOLDEN);
+  expect([verified, await real.numbers('ONE.NORD')]).toEqual([true, [1]]);
+  expect(await argus.confirmed(RESTORE, { snapshot: undo })).toMatchObject({ verified: true, failed: [] });
+  expect(await real.numbers('ONE.NORD')).toEqual([0]);
+});
+
 test('a snapshot or a procedure that changed after its preview is refused', async () => {
   const real = await ioc(RAMP_DB);
   const { argus, saveRestore, folder } = await startMachine({
