@@ -37,6 +37,9 @@ export interface Provider extends Checkable {
   close?(): void | Promise<void>;
 }
 
+/** Without a server of its own, Argo CD is read through Kubernetes. */
+const ARGOCD_EITHER_WAY: Backend = { ...ARGOCD, setting: `${ARGOCD.setting} or ${KUBERNETES.setting}` };
+
 /** One line per backend, in the order that `argus doctor` shows. A provider may use those above it. */
 export const BACKENDS = {
   epics: { backend: EPICS, create: createEpics },
@@ -46,7 +49,7 @@ export const BACKENDS = {
   archiver: { backend: ARCHIVER, create: createArchiver },
   alarmLogger: { backend: ALARM_LOGGER, create: createAlarmLogger },
   kubernetes: { backend: KUBERNETES, create: createKubernetes },
-  argoCd: { backend: ARGOCD, create: createArgoCd },
+  argoCd: { backend: ARGOCD_EITHER_WAY, create: createArgoCd },
   prometheus: { backend: PROMETHEUS, create: createPrometheus },
   loki: { backend: LOKI, create: createLoki },
   elasticsearch: { backend: ELASTICSEARCH, create: createElasticsearch },

@@ -30,7 +30,7 @@ export type Services = DeviceServices &
   ShiftServices &
   OperationServices & { status: StatusService };
 
-export interface Foundations extends Providers {
+interface Foundations extends Providers {
   settings: Settings;
   site: Site;
   store: Store;

@@ -24,7 +24,7 @@ export interface SimulatedReply {
   body?: unknown;
 }
 
-export type Handler = (request: SimulatedRequest) => SimulatedReply | Promise<SimulatedReply>;
+type Handler = (request: SimulatedRequest) => SimulatedReply | Promise<SimulatedReply>;
 
 /** `drip`, `truncate` and `lose_reply` carry the request out, and spoil only the reply. */
 export const FAULTS = ['refuse', 'hang', 'garbage', 'error', 'drip', 'truncate', 'lose_reply'] as const;

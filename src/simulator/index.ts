@@ -42,7 +42,7 @@ type Backends = typeof BACKENDS;
 /** What each backend holds. One that is left out does not run, and stays unconfigured. */
 export type FacilitySpec = { [Name in keyof Backends]?: Parameters<Backends[Name]>[0] };
 
-export type Facility<Spec extends FacilitySpec = FacilitySpec> = SimulatedBackend & {
+type Facility<Spec extends FacilitySpec = FacilitySpec> = SimulatedBackend & {
   [Name in keyof Spec & keyof Backends]: Awaited<ReturnType<Backends[Name]>>;
 };
 

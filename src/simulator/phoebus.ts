@@ -14,3 +14,7 @@ export function phoebusTime(text: string, zoneOffsetMs: number): number {
 export function globPattern(glob: string, flags = ''): RegExp {
   return new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, flags);
 }
+
+export function isAtLeast(version: string, least: string): boolean {
+  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
+}

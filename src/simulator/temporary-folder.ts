@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-export interface TemporaryFolder {
+interface TemporaryFolder {
   path: string;
   /** @param name a relative path, whose folders are made as needed */
   write(name: string, content: string | Uint8Array): Promise<void>;

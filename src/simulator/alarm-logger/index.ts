@@ -2,7 +2,7 @@
 import { HOUR, toIso } from '../../core/time.js';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, serveHttp } from '../http-service.js';
-import { globPattern, phoebusTime } from '../phoebus.js';
+import { globPattern, isAtLeast, phoebusTime } from '../phoebus.js';
 
 const MAX_PAGE = 1000;
 
@@ -25,13 +25,13 @@ export interface AlarmSpec {
   enabled?: boolean;
 }
 
-export interface AlarmLoggerSpec {
+interface AlarmLoggerSpec {
   alarms?: AlarmSpec[];
   /** Default 5.0.2. Before 4.7.2 an ISO time is read as now. */
   version?: string;
 }
 
-export interface SimulatedAlarmLogger extends SimulatedBackend {
+interface SimulatedAlarmLogger extends SimulatedBackend {
   service: HttpService;
   alarms: AlarmSpec[];
   /** While false, every search succeeds and finds nothing. */
@@ -40,7 +40,7 @@ export interface SimulatedAlarmLogger extends SimulatedBackend {
 
 export async function startAlarmLogger(spec: AlarmLoggerSpec): Promise<SimulatedAlarmLogger> {
   const { version = '5.0.2' } = spec;
-  const readsIso = version.localeCompare('4.7.2', 'en', { numeric: true }) >= 0;
+  const readsIso = isAtLeast(version, '4.7.2');
   const timeOf = (text: string): number =>
     readsIso && /T.*Z$/.test(text) ? Date.parse(text) : phoebusTime(text, HOUR);
 

@@ -9,7 +9,7 @@ import type { ArchivedPv, ArchiverSpec, SimulatedGap } from './types.js';
 
 const ISO_WITH_MILLISECONDS = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 
-export interface SimulatedArchiver extends SimulatedBackend, ArchiverSpec {
+interface SimulatedArchiver extends SimulatedBackend, ArchiverSpec {
   service: HttpService;
 }
 

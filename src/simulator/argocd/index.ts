@@ -7,7 +7,7 @@ import type { ClusterSpec, Manifest } from '../kubernetes/spec.js';
 const TOKEN = 'simulated-argocd-token';
 const ROUTE = /^\/api\/v1\/applications(?:\/([^/]+))?$/;
 
-export interface SimulatedArgoCd extends SimulatedBackend {
+interface SimulatedArgoCd extends SimulatedBackend {
   service: HttpService;
   state: { applications: Manifest[] };
 }

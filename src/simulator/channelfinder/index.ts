@@ -4,7 +4,7 @@ import { escapeRegExp } from '../../core/text.js';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, type SimulatedReply, serveHttp } from '../http-service.js';
 
-export interface SimulatedChannel {
+interface SimulatedChannel {
   name: string;
   owner?: string;
   /** Such as `iocName`, `device` and `recordType`. */
@@ -12,7 +12,7 @@ export interface SimulatedChannel {
   tags?: string[];
 }
 
-export interface ChannelFinderSpec {
+interface ChannelFinderSpec {
   channels: SimulatedChannel[];
   /** Up to 4.7.0 queries are case-sensitive, and 4.0.4 has no `~search_after`. */
   version?: '4.0.4' | '4.7.0' | '5.0.0';
@@ -20,7 +20,7 @@ export interface ChannelFinderSpec {
   window?: number;
 }
 
-export interface SimulatedChannelFinder extends SimulatedBackend {
+interface SimulatedChannelFinder extends SimulatedBackend {
   service: HttpService;
   channels: SimulatedChannel[];
 }

@@ -2,7 +2,7 @@
 import type { SimulatedBackend } from '../backend.js';
 import { temporaryFolder } from '../temporary-folder.js';
 
-export interface DocumentsSpec {
+interface DocumentsSpec {
   /** Contents by relative path, such as `magnets/qf12.md`. */
   files: Record<string, string | Uint8Array>;
 }

@@ -6,12 +6,12 @@ import { type HttpService, type SimulatedReply, serveHttp } from '../http-servic
 
 type LogDocument = Record<string, unknown>;
 
-export interface ElasticsearchSpec {
+interface ElasticsearchSpec {
   /** The documents of each index. `argus-logs` is the one searched by default. */
   indices?: Record<string, LogDocument[]>;
 }
 
-export interface SimulatedElasticsearch extends SimulatedBackend {
+interface SimulatedElasticsearch extends SimulatedBackend {
   service: HttpService;
   indices: Record<string, LogDocument[]>;
   /** Shards whose failure leaves a successful search incomplete. */

@@ -9,7 +9,7 @@ import type { GitSpec } from './spec.js';
 const GITHUB_TOKEN = 'simulated-github-token';
 const GITLAB_TOKEN = 'simulated-gitlab-token';
 
-export interface SimulatedGit extends SimulatedBackend {
+interface SimulatedGit extends SimulatedBackend {
   service: HttpService;
   /** Read anew for each request, so a test may change it. */
   state: GitSpec;

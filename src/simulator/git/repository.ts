@@ -5,9 +5,9 @@ import type { SimulatedCommit, SimulatedIssue, SimulatedRepository } from './spe
 
 const CONTEXT_LINES = 3;
 
-export type Revision = SimulatedCommit & { sha: string };
+type Revision = SimulatedCommit & { sha: string };
 
-export interface Change {
+interface Change {
   path: string;
   status: 'added' | 'removed' | 'modified';
   patch: string;

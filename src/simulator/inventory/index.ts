@@ -7,7 +7,7 @@ import { temporaryFolder } from '../temporary-folder.js';
 /** An IOC as an epik8s file writes it: `name`, `iocprefix`, `devgroup`, `zones`, `devices`, `disable`. */
 type Epik8sIoc = Record<string, unknown>;
 
-export interface Epik8sSpec {
+interface Epik8sSpec {
   beamline?: string;
   namespace?: string;
   iocDefaults?: Record<string, Epik8sIoc>;
@@ -15,15 +15,15 @@ export interface Epik8sSpec {
   softiocs?: Epik8sIoc[];
 }
 
-export interface ServicesFolderSpec {
+interface ServicesFolderSpec {
   /** By IOC name: its ibek entities, such as `{ type: 'ps.Supply', P: 'SR', R: ':QF12' }`. */
   services: Record<string, { entities: Record<string, unknown>[]; enabled?: boolean }>;
   namespace?: string;
 }
 
-export type InventorySpec = Epik8sSpec | ServicesFolderSpec;
+type InventorySpec = Epik8sSpec | ServicesFolderSpec;
 
-export interface SimulatedInventory extends SimulatedBackend {
+interface SimulatedInventory extends SimulatedBackend {
   /** Saves another spec of the same kind over the first. */
   write(spec: InventorySpec): Promise<void>;
 }

@@ -17,7 +17,7 @@ const SERVICE_TOKEN = 'argus_pat_simulated';
 /** A token with only the `read` scope, which may not POST. */
 export const READ_ONLY_TOKEN = 'argus_pat_read_only';
 
-export interface SimulatedHub extends SimulatedBackend {
+interface SimulatedHub extends SimulatedBackend {
   service: HttpService;
   /** Read anew for each request, so a test may change it. */
   state: KnowledgeHubSpec;

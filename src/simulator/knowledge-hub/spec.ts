@@ -1,4 +1,4 @@
-export interface SimulatedHubDevice {
+interface SimulatedHubDevice {
   name: string;
   /** Such as `ioc`, `system`, `devtype`, `function`, `zones` and `pv_prefix`. */
   attributes: Record<string, unknown>;

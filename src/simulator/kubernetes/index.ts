@@ -8,7 +8,7 @@ import type { ClusterSpec } from './spec.js';
 
 const TOKEN = 'simulated-kubernetes-token';
 
-export interface SimulatedKubernetes extends SimulatedBackend {
+interface SimulatedKubernetes extends SimulatedBackend {
   service: HttpService;
   state: ClusterState;
 }

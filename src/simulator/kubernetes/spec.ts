@@ -46,7 +46,7 @@ export interface PodSpec extends ContainerSpec {
   events?: { reason: string; message: string; type?: string; time?: number; count?: number }[];
 }
 
-export interface ApplicationSpec {
+interface ApplicationSpec {
   /** Defaults: Synced, Healthy, and automatic only under epics-containers. */
   sync?: string;
   health?: string;

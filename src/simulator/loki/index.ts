@@ -7,7 +7,7 @@ const QUOTED = '"(?:[^"\\\\]|\\\\.)*"';
 const MATCHER = new RegExp(`(\\w+)(=~?)(${QUOTED})`, 'g');
 const QUERY = new RegExp(`^\\{((?:\\w+=~?${QUOTED},? ?)+)\\}(?: \\|= (${QUOTED}))?$`);
 
-export interface LokiLine {
+interface LokiLine {
   /** Unix milliseconds. */
   at: number;
   namespace: string;
@@ -16,11 +16,11 @@ export interface LokiLine {
   line: string;
 }
 
-export interface LokiSpec {
+interface LokiSpec {
   lines?: LokiLine[];
 }
 
-export interface SimulatedLoki extends SimulatedBackend {
+interface SimulatedLoki extends SimulatedBackend {
   service: HttpService;
   lines: LokiLine[];
 }

@@ -1,10 +1,11 @@
 // Phoebus Olog, with the differences between its versions.
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, type SimulatedReply, type SimulatedRequest, serveHttp } from '../http-service.js';
+import { isAtLeast } from '../phoebus.js';
 import { type EntrySpec, plainText, type StoredEntry, storedEntry } from './entries.js';
 import { searchEntries } from './search.js';
 
-export interface OlogSpec {
+interface OlogSpec {
   entries?: EntrySpec[];
   /** Besides those that the entries use. Default: `operations`, and the tag `alarm`. */
   logbooks?: string[];
@@ -17,7 +18,7 @@ export interface OlogSpec {
   tokens?: Record<string, string>;
 }
 
-export interface SimulatedOlog extends SimulatedBackend {
+interface SimulatedOlog extends SimulatedBackend {
   service: HttpService;
   entries: StoredEntry[];
   add(entry: EntrySpec): StoredEntry;
@@ -31,7 +32,6 @@ const ACCOUNT = { username: 'argus', password: 'simulated-olog-password' };
 
 export async function startOlog(spec: OlogSpec): Promise<SimulatedOlog> {
   const { version = '6.0.1', zoneHours = 0, entries: initial = [] } = spec;
-  const isAtLeast = (least: string): boolean => version.localeCompare(least, 'en', { numeric: true }) >= 0;
   const known = {
     logbooks: new Set([...(spec.logbooks ?? ['operations']), ...initial.flatMap((it) => it.logbooks ?? [])]),
     tags: new Set([...(spec.tags ?? ['alarm']), ...initial.flatMap((it) => it.tags ?? [])]),
@@ -51,8 +51,8 @@ export async function startOlog(spec: OlogSpec): Promise<SimulatedOlog> {
       return { body: [...known[resource]].slice(0, 100).map((name) => ({ name, state: 'Active' })) };
     }
     const found = searchEntries(olog.entries, query, {
-      splitsOnWhitespace: isAtLeast('4.7.4'),
-      zoneHours: isAtLeast('5.1.2') && query.get('tz') === 'UTC' ? 0 : zoneHours,
+      splitsOnWhitespace: isAtLeast(version, '4.7.4'),
+      zoneHours: isAtLeast(version, '5.1.2') && query.get('tz') === 'UTC' ? 0 : zoneHours,
     });
     return found ? { body: id ? found : found.logs } : { status: 400 };
   }
@@ -88,7 +88,7 @@ export async function startOlog(spec: OlogSpec): Promise<SimulatedOlog> {
     const entry = find(path.split('/').at(-1));
     if (!entry) return { status: 404 };
     if (sent.id !== entry.id) return { status: 400 };
-    if (isAtLeast('6.0.2')) {
+    if (isAtLeast(version, '6.0.2')) {
       entry.attachments = entry.attachments.filter((old) =>
         attachments.some(({ filename }) => filename === old.filename),
       );
@@ -101,7 +101,9 @@ export async function startOlog(spec: OlogSpec): Promise<SimulatedOlog> {
     if (request.method !== 'GET') return write(request);
     const reply = read(request);
     // From 6.0.0 the error page itself needs a sign-in.
-    return (reply.status === 400 || reply.status === 404) && isAtLeast('6.0.0') ? { status: 401 } : reply;
+    return (reply.status === 400 || reply.status === 404) && isAtLeast(version, '6.0.0')
+      ? { status: 401 }
+      : reply;
   });
   let lastId = 0;
   const olog: SimulatedOlog = {

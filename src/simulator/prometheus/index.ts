@@ -12,7 +12,7 @@ const QUIET_BITS_PER_S = 2e6;
 /** For a counter, the value is its rate. */
 type Series = [metric: string, labels: Record<string, string>, value: number];
 
-export interface SimulatedPrometheus extends SimulatedBackend {
+interface SimulatedPrometheus extends SimulatedBackend {
   service: HttpService;
   state: Required<PrometheusSpec>;
 }

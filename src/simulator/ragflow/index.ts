@@ -5,14 +5,14 @@ import { shareOfWords } from '../word-match.js';
 
 const API_KEY = 'ragflow-simulated-key';
 
-export interface SimulatedDataset {
+interface SimulatedDataset {
   id: string;
   name: string;
   embeddingModel?: string;
   chunks: { document: string; text: string; page?: number }[];
 }
 
-export interface RagflowSpec {
+interface RagflowSpec {
   datasets: SimulatedDataset[];
 }
 

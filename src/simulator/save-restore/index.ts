@@ -17,7 +17,7 @@ const BASE = '/save-restore';
 const ACCOUNT = { SAVERESTORE_USERNAME: 'argus', SAVERESTORE_PASSWORD: 'simulated-save-restore' };
 const MAX_PAGE = 1000;
 
-export interface SaveRestoreSpec {
+interface SaveRestoreSpec {
   configurations?: ConfigurationSpec[];
   /** By path, with the paths of the snapshots or composites that each includes. */
   composites?: Record<string, string[]>;
@@ -27,7 +27,7 @@ export interface SaveRestoreSpec {
   tokens?: Record<string, string>;
 }
 
-export interface SimulatedSaveRestore extends SimulatedBackend {
+interface SimulatedSaveRestore extends SimulatedBackend {
   service: HttpService;
   tree: Tree;
 }

@@ -14,7 +14,7 @@ export interface ConfigPv {
   comparison?: { comparisonMode: 'ABSOLUTE' | 'RELATIVE'; tolerance: number } | null;
 }
 
-export interface SnapshotSpec {
+interface SnapshotSpec {
   name: string;
   created?: number;
   description?: string;
@@ -39,7 +39,7 @@ export interface Item {
   readbackValue?: object;
 }
 
-export interface NodeFields {
+interface NodeFields {
   uniqueId: string;
   name: string;
   nodeType: string;

@@ -22,7 +22,7 @@ function awaitStopped(pid: number) {
   while (readdirSync(`/proc/${pid}/task`).some(isRunning));
 }
 
-export interface IocOptions {
+interface IocOptions {
   /** The text of a database file. */
   db: string | Uint8Array;
   /** The text of an access security file. */
