@@ -1,11 +1,11 @@
 // Every command is a client: of the running server if there is one, else of one in this process.
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
-import { setFlagsFromString } from 'node:v8';
 import { ArgusClient, type CallOptions } from '../client/argus-client.js';
 import { connectOrStart } from '../client/connect.js';
 import type { Route } from '../client/locate.js';
 import type { Preview } from '../client/types.js';
+import { leaveWasmUnoptimised } from '../core/engine.js';
 import { ArgusError, invalid } from '../core/errors.js';
 import { watchOutput } from './exit.js';
 import type { InProcessServer } from './in-process.js';
@@ -41,8 +41,7 @@ export async function withClient(
     ownServer = await (await import('./in-process.js')).startInProcess(flags);
     return ownServer;
   };
-  // Node's HTTP parser is WebAssembly. Optimising it takes longer than a command runs, and delays the exit.
-  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
+  leaveWasmUnoptimised();
   watchOutput();
   try {
     const client = isSimulated

@@ -7,6 +7,12 @@ import { setFlagsFromString } from 'node:v8';
  */
 export function tuneForBursts(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120 --semi-space-growth-factor=8');
+  leaveWasmUnoptimised();
+}
+
+/** The HTTP parser is WebAssembly. Optimising it takes 50 ms, which only a busy shared server earns back. */
+export function leaveWasmUnoptimised(): void {
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 }
 
 /**

@@ -1,6 +1,8 @@
 // From the environment and `.env` to checked settings.
 import { existsSync } from 'node:fs';
+import { unescape as decodePercents } from 'node:querystring';
 import envPaths from 'env-paths';
+import { unique } from './collections.js';
 import { ArgusError } from './errors.js';
 import { SETTING_SCHEMAS, type Settings } from './settings.js';
 
@@ -66,8 +68,9 @@ export function secretsOf(settings: Settings): string[] {
     for (const address of [value].flat()) {
       if (typeof address !== 'string' || !address.includes('@') || !URL.canParse(address)) continue;
       const { username, password } = new URL(address);
-      secrets.push(password || username);
+      const secret = password || username;
+      secrets.push(secret, decodePercents(secret));
     }
   }
-  return secrets.filter(Boolean);
+  return unique(secrets.filter(Boolean));
 }
