@@ -47,6 +47,7 @@ async function findServers(
     name: template.name,
     nameBytes: template.nameBytes,
     isWanted: true,
+    isSwept: false,
     onSearchSent: () => {},
     onFound: (server) => {
       if (servers.size < MAX_SERVERS) servers.set(`${server.protocol} ${server.address}`, server);

@@ -7,6 +7,7 @@ import { lazily, within } from '../../core/waiting.js';
 import { AddressBook, addressOf, broadcastHosts, type Endpoint, type Resolve } from './addresses.js';
 import type { Circuit } from './circuit.js';
 import type { CircuitContext, Dialect, SearchedName, SearchReply } from './dialect.js';
+import { likelyTargets } from './scouts.js';
 import { SearchQueue, type Seeker } from './search-queue.js';
 import { openSearchSocket } from './search-socket.js';
 import type { Protocol } from './types.js';
@@ -21,6 +22,7 @@ const SHORTEST_PAUSE_MS = 4;
 /** The first search waits this long for DNS. Slower names join a later attempt. */
 const FIRST_LOOKUP_MS = 100;
 const MAX_SENDING_MS = 3;
+const LONG_ADDRESS_LIST = 8;
 const SURVEY_MS = 500;
 
 export interface NetworkOptions extends Pick<CircuitContext, 'text' | 'log' | 'quietMs'> {
@@ -34,6 +36,7 @@ export interface NetworkOptions extends Pick<CircuitContext, 'text' | 'log' | 'q
 }
 
 export interface Finder extends Seeker {
+  readonly isSwept: boolean;
   onSearchSent(now: number): void;
   /** Runs for every server that claims the name, until `stopSearch`. */
   onFound(server: Server, now: number): void;
@@ -89,7 +92,8 @@ export class Network {
   }
 
   search(finder: Finder, now: number, afterLoss = false): void {
-    this.queue.add(finder, now, afterLoss);
+    const isScouted = finder.isSwept && this.targets.endpoints.length >= LONG_ADDRESS_LIST;
+    this.queue.add(finder, now, { afterLoss, isScouted });
     this.sendSoon();
   }
 
@@ -113,7 +117,7 @@ export class Network {
     const direct = [...this.nameServers.endpoints, ...(dialect.answersEmptySearch ? [] : unicasts)];
     const circuits = direct.map((endpoint) => this.serverAt(dialect, endpoint).circuit());
     for (const circuit of circuits) circuit.test(startedAt);
-    if (dialect.answersEmptySearch) this.send(dialect, []);
+    if (dialect.answersEmptySearch) this.send(dialect, [], this.targets.endpoints);
     await sleep(SURVEY_MS, undefined, { signal }).finally(() => {
       this.greeted = undefined;
     });
@@ -148,7 +152,7 @@ export class Network {
     const peers = [...addresses, ...this.broadcasts, ...(dialect.repliesByUdp ? nameServers : [])];
     if (this.isClosed || peers.length === 0) return dialect;
     this.socket = await openSearchSocket(peers, log, (datagram, sender) => {
-      for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply);
+      for (const reply of dialect.decodeReplies(datagram, sender)) this.onReply(dialect, reply, sender);
     });
     this.replyPort = this.socket.address().port;
     const fitting = Math.floor(this.socket.getRecvBufferSize() / dialect.replyBytesPerSearch);
@@ -187,14 +191,16 @@ export class Network {
       const searches = this.queue.takeDue(now, NAME_BYTES_PER_DATAGRAM, dialect.searchBytes);
       if (searches.length === 0) break;
       this.datagramsSent++;
+      const targets = likelyTargets(searches, this.targets.endpoints);
       const finders = searches.map((search) => {
+        search.follows = undefined;
         isRetry ||= search.firstSentAt < now;
         search.datagram = this.datagramsSent;
         search.firstSentAt = Math.min(search.firstSentAt, now);
         search.seeker.onSearchSent(now);
         return search.seeker;
       });
-      this.send(dialect, finders);
+      this.send(dialect, finders, targets);
       // With a long address list, other calls get their turn in between.
       if (performance.now() - now < MAX_SENDING_MS) continue;
       this.sendSoon();
@@ -216,9 +222,9 @@ export class Network {
     return host.endsWith('.255') || this.broadcasts.some((target) => target.host === host);
   }
 
-  private send(dialect: Dialect, names: readonly SearchedName[]): void {
+  private send(dialect: Dialect, names: readonly SearchedName[], targets: readonly Endpoint[]): void {
     let unicast: Buffer | undefined;
-    for (const { host, port } of this.targets.endpoints) {
+    for (const { host, port } of targets) {
       unicast ??= dialect.encodeSearch(names, this.replyPort, true);
       this.socket?.send(
         this.isBroadcast(host) ? dialect.encodeSearch(names, this.replyPort, false) : unicast,
@@ -229,7 +235,7 @@ export class Network {
     for (const server of this.nameServers.endpoints) this.serverAt(dialect, server).circuit().search(names);
   }
 
-  private onReply(dialect: Dialect, { server: endpoint, ids }: SearchReply): void {
+  private onReply(dialect: Dialect, { server: endpoint, ids }: SearchReply, sender?: Endpoint): void {
     if (endpoint.port === 0) return;
     const now = performance.now();
     const server = this.serverAt(dialect, endpoint);
@@ -239,6 +245,7 @@ export class Network {
       const search = this.queue.get(id);
       if (!search) continue;
       if (search.datagram > this.datagramsSettled) this.settle(search.datagram, now);
+      search.answeredBy ??= sender;
       search.seeker.onFound(server, now);
     }
     if (this.datagramsSettled > settledBefore) this.sendSoon();

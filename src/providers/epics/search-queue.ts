@@ -1,20 +1,26 @@
 // Which names to search for next. New names go first, and each unanswered one returns at growing intervals.
 import type { SearchedName } from './dialect.js';
 import { Line } from './line.js';
+import { type Scout, Scouts } from './scouts.js';
 
-/** The pause before each attempt. The last one repeats, and bounds the time to notice an IOC's return. */
-const PAUSES_MS = [0, 30, 60, 120, 240, 400];
-/** Where a name starts that was found and lost again, so that a faulty server causes no tight loop. */
-const ATTEMPT_AFTER_LOSS = 3;
+/**
+ * The pause in each stage of a search. The last one repeats, and bounds the time to notice an IOC's return.
+ * A search starts in one of the first two.
+ */
+const PAUSES_MS = [0, 30, 30, 60, 120, 240, 400];
+/** A name that was found and lost again starts late, so that a faulty server causes no tight loop. */
+const Stage = { new: 0, behindScouts: 1, firstRetry: 2, lost: 4, last: PAUSES_MS.length - 1 } as const;
 
 export interface Seeker extends SearchedName {
   /** Searches stop when nobody waits. A late reply is still taken. */
   readonly isWanted: boolean;
 }
 
-interface Search<Who extends Seeker> {
+interface Search<Who extends Seeker> extends Scout {
   readonly seeker: Who;
-  attempt: number;
+  stage: number;
+  /** Set until its first attempt, if that is to go where these were found. */
+  follows: readonly Scout[] | undefined;
   dueAt: number;
   /** Infinity until it is sent. */
   firstSentAt: number;
@@ -27,19 +33,31 @@ export class SearchQueue<Who extends Seeker> {
   private readonly searches = new Map<number, Search<Who>>();
   /** All that wait in one line have the same pause, so its first is due first. */
   private readonly lines = PAUSES_MS.map(() => new Line<Search<Who>>());
+  private readonly scouts = new Scouts();
 
   get(id: number): Search<Who> | undefined {
     return this.searches.get(id);
   }
 
   /** Starts the search over, unless it has only just begun. */
-  add(seeker: Who, now: number, afterLoss: boolean): void {
+  add(seeker: Who, now: number, { afterLoss, isScouted }: { afterLoss: boolean; isScouted: boolean }): void {
     const running = this.searches.get(seeker.id);
-    if (running?.isQueued && running.attempt <= 1) return;
+    if (running?.isQueued && running.stage <= Stage.firstRetry) return;
     if (running) running.isQueued = false;
-    const search = { seeker, attempt: 0, dueAt: now, firstSentAt: Infinity, datagram: 0, isQueued: true };
+    const search: Search<Who> = {
+      seeker,
+      stage: Stage.new,
+      follows: undefined,
+      answeredBy: undefined,
+      dueAt: now,
+      firstSentAt: Infinity,
+      datagram: 0,
+      isQueued: true,
+    };
     this.searches.set(seeker.id, search);
-    this.enqueue(search, afterLoss ? ATTEMPT_AFTER_LOSS : 0, now);
+    if (isScouted && !afterLoss) search.follows = this.scouts.assign(search);
+    const firstStage = search.follows ? Stage.behindScouts : Stage.new;
+    this.enqueue(search, afterLoss ? Stage.lost : firstStage, now);
   }
 
   remove(id: number): void {
@@ -67,16 +85,16 @@ export class SearchQueue<Who extends Seeker> {
         if (room < 0) return taken;
         line.shift();
         taken.push(search);
-        this.enqueue(search, Math.min(search.attempt + 1, PAUSES_MS.length - 1), now);
+        this.enqueue(search, Math.min(Math.max(search.stage + 1, Stage.firstRetry), Stage.last), now);
       }
     }
     return taken;
   }
 
-  private enqueue(search: Search<Who>, attempt: number, now: number): void {
-    search.attempt = attempt;
-    search.dueAt = now + (PAUSES_MS[attempt] ?? 0);
-    this.lines[attempt]?.push(search);
+  private enqueue(search: Search<Who>, stage: number, now: number): void {
+    search.stage = stage;
+    search.dueAt = now + (PAUSES_MS[stage] ?? 0);
+    this.lines[stage]?.push(search);
   }
 
   private firstWanted(line: Line<Search<Who>>): Search<Who> | undefined {
