@@ -1,7 +1,9 @@
 // Every tool on the built command, with every secret configured, while the backends echo what they are sent.
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { SETTING_SCHEMAS } from '../../src/core/settings.js';
 import { serveHttp } from '../../src/simulator/http-service.js';
 import { TOOLS } from '../../src/tools/index.js';
@@ -63,6 +65,10 @@ beforeAll(async () => {
   }
 });
 
+afterEach(() => {
+  for (const service of Object.values(facility.services)) service.standIn = undefined;
+});
+
 afterAll(() => Promise.all([facility.close(), stranger.close()]));
 
 function settingsNamed(pattern: RegExp) {
@@ -121,47 +127,105 @@ test(
       [{ DOCUMENTATION_BACKEND: 'ragflow' }, {}],
       [{ ...THROUGH_HUB, KNOWLEDGE_HUB_AS_CALLER: 'true' }, { 'x-argus-user-token': USER_TOKEN }],
     ];
+    const underEveryBehaviour = async (argus, note) => {
+      for (const [behaviour, answer] of Object.entries(BEHAVIOURS)) {
+        for (const [backend, service] of Object.entries(facility.services)) {
+          service.standIn = (request) => {
+            sent.push([backend, wholeText(request)]);
+            return answer(request);
+          };
+        }
+        await useEverything(argus, (where, text) => note(`${where} (${behaviour})`, text));
+      }
+    };
     for (const [settings, headers] of setups) {
       const server = await spawnHttpArgus({ ...env, ...settings });
-      try {
-        const argus = await server.connect('http', {
-          headers: { authorization: `Bearer ${API_KEY}`, ...headers },
-        });
-        for (const [behaviour, answer] of Object.entries(BEHAVIOURS)) {
-          for (const [backend, service] of Object.entries(facility.services)) {
-            service.standIn = (request) => {
-              sent.push([backend, wholeText(request)]);
-              return answer(request);
-            };
-          }
-          await useEverything(argus, (where, text) => shown.push([`${where} (${behaviour})`, text]));
-        }
-        await argus.close();
-      } finally {
-        await server.stop('SIGTERM');
-      }
-      shown.push(['the log', server.output()], ...filesIn(server.stateFolder));
+      shown.push(...(await allShownBy(server, API_KEY, underEveryBehaviour, headers)));
     }
     sent.push(...stranger.requests.map((request) => ['a stranger', wholeText(request)]));
 
-    const leaks = secrets.flatMap(({ name, findIn }) =>
-      shown.flatMap(([where, text]) => {
-        const at = findIn(text);
-        return at === undefined ? [] : `${name} in ${where}: ${text.slice(Math.max(0, at - 60), at + 30)}`;
-      }),
-    );
-    expect.soft(leaks.slice(0, 20)).toEqual([]);
+    expect.soft(leaksOf(secrets, shown)).toEqual([]);
     for (const { name, owners, findIn } of secrets) {
       const receivers = sent.filter(([, text]) => findIn(text) !== undefined).map(([backend]) => backend);
       expect.soft(new Set(receivers), name).toEqual(new Set(owners));
     }
     // The echoes did come back, by each of the ways that were searched.
-    const echoed = shown.filter(([, text]) => text.includes('Cannot accept')).map(([where]) => where);
+    const echoed = placesOf('Cannot accept', shown);
     for (const way of ['get_history', 'status', 'audit.jsonl']) expect(echoed.join()).toContain(way);
     expect(shown.map(([where]) => where).join()).toContain('progress');
   },
   TIMEOUT_MS,
 );
+
+test("Redis's password is not shown, logged or stored, though Redis echoes it", async () => {
+  const password = 'open@redis/7 "x"';
+  let received = '';
+  const redis = createServer((socket) => {
+    socket.on('error', () => {});
+    socket.on('data', (commands) => {
+      received += commands;
+      socket.write(`-ERR Cannot accept ${password}\r\n`.repeat(String(commands).match(/^\*/gm).length));
+    });
+  });
+  await once(redis.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => redis.close());
+  const ARGUS_REDIS_URL = `redis://argus:${encodeURIComponent(password)}@127.0.0.1:${redis.address().port}`;
+  const server = await spawnHttpArgus({ ...env, ARGUS_REDIS_URL });
+
+  const shown = await allShownBy(server, API_KEY, useEverything);
+  expect(leaksOf([secret('ARGUS_REDIS_URL', password, [])], shown)).toEqual([]);
+  expect(received).toContain(password);
+  expect(placesOf('Redis cannot be used (ERR Cannot accept', shown)).toEqual(
+    expect.arrayContaining(['set_pv', 'status']),
+  );
+});
+
+test('the key made for one launch is in server.json and nowhere else', async () => {
+  // This spelling listens on loopback, yet the gate takes it for any other address and makes a key.
+  const server = await spawnHttpArgus({ ...env, ARGUS_API_KEYS: '' }, { args: ['--host', '127.1'] });
+  const { key } = JSON.parse(readFileSync(join(server.stateFolder, 'server.json'), 'utf8'));
+  const launchKey = secret('the launch key', key, []);
+  const sent = [];
+  for (const service of Object.values(facility.services)) {
+    service.standIn = (request) => void sent.push(['a backend', wholeText(request)]);
+  }
+
+  const shown = await allShownBy(server, key, async (argus, note) => {
+    await useEverything(argus, note);
+    expect(leaksOf([launchKey], sent)).toEqual([]);
+    const pasted = { title: 'Pasted by mistake', text: `Mistake ${key}`, logbooks: ['operations'] };
+    note('an echo', JSON.stringify(await argus.call('create_logbook_entry', pasted)));
+  });
+  expect(leaksOf([launchKey], shown)).toEqual([]);
+  expect(placesOf('Mistake ', shown)).toEqual(['an echo', 'audit.jsonl']);
+});
+
+/** The answers that `use` notes, and the log and files that the server leaves once it has stopped. */
+async function allShownBy(server, key, use, headers = {}) {
+  const shown = [];
+  try {
+    const argus = await server.connect('http', { headers: { authorization: `Bearer ${key}`, ...headers } });
+    await use(argus, (where, text) => shown.push([where, text]));
+    await argus.close();
+  } finally {
+    await server.stop('SIGTERM');
+  }
+  return [...shown, ['the log', server.output()], ...filesIn(server.stateFolder)];
+}
+
+function leaksOf(searched, shown) {
+  const leaks = searched.flatMap(({ name, findIn }) =>
+    shown.flatMap(([where, text]) => {
+      const at = findIn(text);
+      return at === undefined ? [] : `${name} in ${where}: ${text.slice(Math.max(0, at - 60), at + 30)}`;
+    }),
+  );
+  return leaks.slice(0, 20);
+}
+
+function placesOf(phrase, shown) {
+  return shown.filter(([, text]) => text.includes(phrase)).map(([where]) => where);
+}
 
 async function useEverything(argus, note) {
   const use = async (tool, args) => {
