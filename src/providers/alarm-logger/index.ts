@@ -15,8 +15,6 @@ import {
   type AlarmSearch,
 } from './types.js';
 
-export type { AlarmLogger } from './types.js';
-
 /** The logger's own cap. It gives no total, so only a shorter page is the last. */
 const FULL_PAGE = 1000;
 const MAX_PAGES = 5;

@@ -5,8 +5,6 @@ import { RestClient } from '../http/rest-client.js';
 import { Appliance } from './appliance.js';
 import { ARCHIVER, type Archiver } from './types.js';
 
-export type { Archiver } from './types.js';
-
 interface Needs {
   settings: Pick<Settings, 'ARCHIVER_BASE_URL' | 'ARCHIVER_MGMT_URL' | 'ARGUS_PV_ENCODING'>;
   http: HttpConnections;

@@ -7,8 +7,6 @@ import { ArgoCdResources } from './resources.js';
 import { ArgoCdRest } from './rest.js';
 import { ARGOCD, type ArgoCd } from './types.js';
 
-export type { ArgoCd };
-
 interface Needs {
   settings: Pick<Settings, 'ARGOCD_SERVER_URL' | 'ARGOCD_AUTH_TOKEN' | 'ARGOCD_NAMESPACE'>;
   http: HttpConnections;

@@ -5,8 +5,6 @@ import { RestClient } from '../http/rest-client.js';
 import { ChannelFinderClient } from './client.js';
 import { CHANNELFINDER, type ChannelFinder } from './types.js';
 
-export type { ChannelFinder };
-
 interface Needs {
   settings: Settings;
   http: HttpConnections;

@@ -15,8 +15,6 @@ import {
   type SearchRequest,
 } from './types.js';
 
-export type { LocalDocuments };
-
 const TIMEOUT_MS = 30 * SECOND;
 
 class IndexedFolder implements LocalDocuments {

@@ -25,8 +25,6 @@ import {
   type Listing,
 } from './types.js';
 
-export type { Git };
-
 const MAX_FILE_BYTES = 8 * MEGABYTE;
 const CACHE_BYTES = 24 * MEGABYTE;
 /** What a cached record counts for beside its text. */

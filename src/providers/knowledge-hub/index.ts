@@ -10,8 +10,6 @@ import { HubLogbook } from './logbook.js';
 import { searchPassages } from './passages.js';
 import { KNOWLEDGE_HUB, type KnowledgeHub } from './types.js';
 
-export type { KnowledgeHub };
-
 const AS_DOCUMENTATION: Backend = {
   ...DOCUMENTATION,
   endings: { timeout: 'unavailable', error: 'unavailable' },

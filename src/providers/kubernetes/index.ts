@@ -4,8 +4,6 @@ import { KubernetesApi } from './api.js';
 import { KubernetesClient } from './client.js';
 import type { Kubernetes } from './types.js';
 
-export type { Kubernetes };
-
 interface Needs {
   settings: Settings;
   http: HttpConnections;

@@ -20,8 +20,6 @@ import {
   UncertainWrite,
 } from './types.js';
 
-export type { Olog } from './types.js';
-
 interface Needs {
   settings: Pick<Settings, 'LOGBOOK_BASE_URL' | 'LOGBOOK_USERNAME' | 'LOGBOOK_PASSWORD'>;
   http: HttpConnections;

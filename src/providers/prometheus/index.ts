@@ -5,8 +5,6 @@ import { RestClient } from '../http/rest-client.js';
 import { PrometheusClient } from './client.js';
 import { PROMETHEUS, type Prometheus } from './types.js';
 
-export type { Prometheus };
-
 interface Needs {
   settings: Settings;
   http: HttpConnections;

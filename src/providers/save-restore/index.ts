@@ -20,8 +20,6 @@ import {
   type TreeNode,
 } from './types.js';
 
-export type { SaveRestore } from './types.js';
-
 /** The service silently caps a page at this size. */
 const SEARCH_PAGE = 1000;
 const MAX_SEARCH_HITS = 5000;
