@@ -6,7 +6,7 @@ import { epicsProgram, type RealIoc, startIoc } from '../test/real/support/ioc.j
 import { installed } from '../test/real/support/programs.js';
 import { ARGUS_COMMAND, connectClient, scratchFolder } from '../test/support/argus.js';
 import { median, type Row, repeated, timed } from './support/measure.js';
-import { megabytesOf } from './support/processes.js';
+import { cpuMsOf, megabytesOf } from './support/processes.js';
 
 const ROUNDS = 7;
 const SINGLE_READS = 500;
@@ -40,23 +40,21 @@ async function compare(ioc: RealIoc): Promise<Row[]> {
       PYEPICS_LIBCA: `${dirname(epicsProgram('caget')).replace(/bin(?=\/[^/]+$)/, 'lib')}/libca.so`,
     },
   };
-  const baseTool = async (tool: string): Promise<Figures> => ({
-    thousand: await timed(() => ioc.run(tool, ['-w', '60', ...THOUSAND])),
-    tenThousand: await timed(() => ioc.run(tool, ['-w', '60', ...TEN_THOUSAND])),
-  });
+  const baseTool = (tool: string): Promise<Figures> =>
+    largeReads(ioc, (names) => timed(() => ioc.run(tool, ['-w', '60', ...names])));
   // The contenders take turns, so that a busy moment of the machine hits them alike.
   const rounds: Record<string, Figures>[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     rounds.push({
-      ca: await session(argus(ioc.caEnv)),
-      Python: await session(python),
+      ca: await session(argus(ioc.caEnv), ioc),
+      Python: await session(python, ioc),
       caget: await baseTool('caget'),
-      pva: await session(argus(ioc.pvaEnv)),
+      pva: await session(argus(ioc.pvaEnv), ioc),
       pvget: await baseTool('pvget'),
     });
   }
   const figure = (who: string, key: string): number => median(rounds.map((round) => round[who][key]));
-  const row = (what: string, key: string, who: string, name: string, atMost: number, unit = 'ms'): Row => {
+  const row = (what: string, key: string, who: string, name: string, atMost?: number, unit = 'ms'): Row => {
     return { what, unit, atMost, ours: figure(who, key), baseline: { name, value: figure(name, key) } };
   };
   const [[silent, silentAgain], [pythonSilent, pythonAgain]] = await Promise.all([
@@ -72,6 +70,7 @@ async function compare(ioc: RealIoc): Promise<Row[]> {
     row('10,000 new PVs', 'tenThousand', 'ca', 'caget', 1.5),
     row('1,000 new PVs over pvAccess', 'thousand', 'pva', 'pvget', 0.33),
     row('10,000 new PVs over pvAccess', 'tenThousand', 'pva', 'pvget', 0.33),
+    row("The IOC's processor time for those", 'iocCpu', 'pva', 'pvget'),
     { what: `A PV that nobody serves ${beside(pythonSilent)}`, ours: silent, unit: 'ms', atMost: 1100 },
     { what: `The same again ${beside(pythonAgain)}`, ours: silentAgain, unit: 'ms', atMost: 150 },
     row('Resident memory after the single reads', 'memory', 'ca', 'Python', 1.3, 'MB'),
@@ -86,7 +85,7 @@ async function open(launch: Launch) {
 }
 
 /** One fresh process, from its start. */
-async function session(launch: Launch): Promise<Figures> {
+async function session(launch: Launch, ioc: RealIoc): Promise<Figures> {
   const spawnedAt = performance.now();
   const server = await open(launch);
   const start = performance.now() - spawnedAt;
@@ -103,11 +102,17 @@ async function session(launch: Launch): Promise<Figures> {
     start,
     one: median(await repeated(SINGLE_READS, readOne)),
     memory: megabytesOf(server.pid),
-    thousand: await readMany(THOUSAND),
-    tenThousand: await readMany(TEN_THOUSAND),
+    ...(await largeReads(ioc, readMany)),
   };
   await server.close();
   return figures;
+}
+
+async function largeReads(ioc: RealIoc, timeRead: (names: string[]) => Promise<number>): Promise<Figures> {
+  const thousand = await timeRead(THOUSAND);
+  const iocCpuBefore = cpuMsOf(ioc.pid());
+  const tenThousand = await timeRead(TEN_THOUSAND);
+  return { thousand, tenThousand, iocCpu: cpuMsOf(ioc.pid()) - iocCpuBefore };
 }
 
 async function silence(launch: Launch): Promise<number[]> {
