@@ -122,11 +122,8 @@ export class EpicsClient implements Epics {
     if (looks.length === 0) return results;
     const deadlineMs = (options.deadlineMs ?? Infinity) - (performance.now() - startedAt);
     const fields = looks.map(({ name }) => name);
-    const answers = await this.readOnce(fields, 'value', {
-      ...options,
-      deadlineMs,
-      patienceMs: SHORT_PATIENCE_MS,
-    });
+    const patienceMs = looks.some(({ isNeeded }) => isNeeded) ? options.patienceMs : SHORT_PATIENCE_MS;
+    const answers = await this.readOnce(fields, 'value', { ...options, deadlineMs, patienceMs });
     looks.forEach(({ reading, apply }, slot) => {
       if (answers[slot]?.state === 'ok') apply(reading, answers[slot]);
     });

@@ -10,6 +10,8 @@ export interface SecondLook {
   reading: PvReading;
   /** The PV that knows more. */
   name: string;
+  /** Without the answer the value may be wrong, so it is awaited as long as any read. */
+  isNeeded: boolean;
   apply(reading: PvReading, more: PvReading): void;
 }
 
@@ -35,6 +37,7 @@ export function secondLookAt(reading: PvResult): SecondLook | undefined {
   const lacksStatus = protocol === 'pva' && !STATUS_NAMES.has(status);
   if (!mayBeCut && !lacksStatus) return undefined;
   const name = `${protocol}://${reading.name.replace(/^\w+:\/\//, '')}`;
-  if (lacksStatus) return { reading, name: `${recordOf(name)}.STAT`, apply: nameStatus };
-  return { reading, name: name.includes('.') ? `${name}$` : `${name}.VAL$`, apply: completeString };
+  if (lacksStatus) return { reading, name: `${recordOf(name)}.STAT`, isNeeded: false, apply: nameStatus };
+  const whole = name.includes('.') ? `${name}$` : `${name}.VAL$`;
+  return { reading, name: whole, isNeeded: true, apply: completeString };
 }
