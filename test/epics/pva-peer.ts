@@ -106,10 +106,11 @@ export async function serveTcp(onConnection: (socket: Socket) => void) {
  */
 export async function startPvaPeer(
   pvs: Record<string, { type: object; value: object; oversized?: boolean; neverOpens?: boolean }>,
+  { latencyMs = 0 } = {},
 ) {
   const names = Object.keys(pvs);
   const puts: Buffer[] = [];
-  const channels = { open: 0, mostOpen: 0 };
+  const channels = { open: 0, mostOpen: 0, everOpened: 0, echoes: 0 };
   const address = await serveTcp((socket) => {
     const wire = peerEncoding(false);
     const int = (value: number) => wire.number('uint32', value);
@@ -136,12 +137,17 @@ export async function startPvaPeer(
     }
     function open(name: string, id: Buffer) {
       if (pvs[name].neverOpens) return;
+      channels.everOpened++;
       channels.mostOpen = Math.max(channels.mostOpen, ++channels.open);
       send(7, [...id, ...int(names.indexOf(name)), 0xff]);
     }
+    function echo() {
+      channels.echoes++;
+      send(2, []);
+    }
     function handle(command: number, payload: Buffer) {
       if (command === 1) send(9, [0xff]);
-      if (command === 2) send(2, []);
+      if (command === 2) echo();
       if (command === 3) search(payload);
       if (command === 7) open(payload.toString('utf8', 7), payload.subarray(2, 6));
       if (command === 8) channels.open--;
@@ -149,14 +155,15 @@ export async function startPvaPeer(
     }
 
     let received = Buffer.alloc(0);
-    socket.on('data', (chunk) => {
+    function receive(chunk: Buffer) {
       received = Buffer.concat([received, chunk]);
       while (received.length >= 8 && received.length >= 8 + received.readUInt32BE(4)) {
         const end = 8 + received.readUInt32BE(4);
         handle(received[3], received.subarray(8, end));
         received = received.subarray(end);
       }
-    });
+    }
+    socket.on('data', (chunk) => (latencyMs ? setTimeout(receive, latencyMs, chunk) : receive(chunk)));
     socket.write(Buffer.from(wire.header(1, 2, 0)));
     send(1, [...int(16_384), 0x7f, 0xff, 1, ...wire.string('anonymous')]);
   });

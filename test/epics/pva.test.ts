@@ -90,11 +90,30 @@ test('a large read leaves a bounded number of channels open, even when it is can
 
   expect((await epics.read(names)).map(({ value }) => value)).toEqual(names.map((_name, index) => index));
   await expect.poll(() => channels.open, EVENTUALLY).toBe(1024);
-  expect(channels.mostOpen).toBeLessThan(1300);
+  expect(channels.mostOpen).toBeLessThan(2200);
 });
 
 test('channels that a gateway never opens do not hold up the rest of a large read', async () => {
   const { pvs, names } = manyPvs(2000, (index) => ({ neverOpens: index < 1900 }));
   const results = await epicsFor((await startPvaPeer(pvs)).env).read(names);
   expect(results.filter(({ state }) => state === 'ok').map(({ name }) => name)).toEqual(names.slice(1900));
+});
+
+test('a distant server is swept in few rounds, and a single read goes ahead of them', async () => {
+  const { pvs, names } = manyPvs(5000);
+  const { env, channels } = await startPvaPeer(pvs, { latencyMs: 100 });
+  const epics = epicsFor(env);
+  const sweep = epics.read(names);
+  await expect.poll(() => channels.everOpened, { interval: 1, timeout: 10_000 }).toBeGreaterThan(1100);
+  expect(await epics.read(['PV4999'])).toMatchObject([{ value: 4999 }]);
+  expect(channels.everOpened).toBeLessThan(4500);
+  expect((await sweep).map(({ value }) => value)).toEqual(names.map((_name, index) => index));
+  expect(channels.echoes).toBeLessThan(50);
+});
+
+test('a long string is read whole from a server that is slow to answer', async () => {
+  const whole = 'long '.repeat(12);
+  const pvs = { TEXT: scalar('string', whole.slice(0, 39)), 'TEXT.VAL$': scalar('string', whole) };
+  const { env } = await startPvaPeer(pvs, { latencyMs: 200 });
+  expect(await epicsFor(env).read(['TEXT'])).toMatchObject([{ value: whole }]);
 });

@@ -100,7 +100,7 @@ export class Channel implements Finder {
   read(reader: Reader, slot: number, now: number): void {
     const waiter: Waiter = { reader, slot, step: 0, requestId: undefined, isGuest: false };
     this.isSwept = reader.isSweep && (this.isSwept || !this.isWanted);
-    if (this.link && !reader.isSweep) this.link.isPassing = false;
+    if (this.link?.isPassing && !reader.isSweep) this.keep(this.link);
     this.addWaiter(waiter);
     const link = this.liveLink;
     if (link) this.request(link, waiter);
@@ -269,6 +269,12 @@ export class Channel implements Finder {
       waiter.step = step;
       waiter.reader.onProgress(now);
     }
+  }
+
+  /** A link that is not open yet may be waiting behind the whole sweep, so a new one goes ahead. */
+  private keep(link: Link): void {
+    if (link.serverId === undefined) this.connect(link.circuit);
+    else link.isPassing = false;
   }
 
   private closeIfPassed(): void {

@@ -58,9 +58,10 @@ export class PvaCircuit extends Circuit<PvaLink, Operation> implements MessageHa
   private readonly reader = new MessageReader(this, this.context.text);
   private readonly types = new TypeCache();
   private readonly rounds = new Rounds<PvaLink>({
+    isWanted: (link) => this.links.has(link.id),
     open: (link) => {
       this.busyAt = this.heardAt;
-      if (this.links.has(link.id)) this.open(link);
+      this.open(link);
     },
     sendEcho: () => this.sendEcho(),
   });
