@@ -15,6 +15,18 @@ test.each([
   expect(load(policy)).rejects.toThrow(/line 2.*must be one pattern/),
 );
 
+test.each([
+  ['deny: ["^SR:Q1"]', 'must be a glob'],
+  ['deny: ["SR:Q1:.*"]', 'must be a glob'],
+  ['deny: ["SR:*_SP$"]', 'must be a glob'],
+  ['deny: ["!SR:*"]', 'must be a glob'],
+  ['deny: [“SR:Q1:*”]', 'curly quote'],
+  ['deny: [SR–Q1:*]', 'long dash'],
+  ['deny: [SR:\u200bQ1:*]', 'invisible'],
+])('a regular expression or pasted text, which would deny nothing, is refused: %s', (policy, fault) =>
+  expect(load(policy)).rejects.toThrow(fault),
+);
+
 test('a pattern may give alternatives in braces', async () => {
   expect((await load('deny: SR:{A,B}*')).write_policy.deny).toEqual(['SR:{A,B}*']);
 });

@@ -10,10 +10,15 @@ const pattern = z
   .string()
   .min(1)
   .refine((text) => !/:\/\/|\.[A-Z]+$/.test(text), 'must match a record name: no protocol prefix, no field')
-  // Such a pattern would match no record, and so leave its guard open.
+  // Each of these would match no record, and so leave its guard open.
   .refine(
     (text) => !/\s|,(?![^{]*\})/.test(text),
     'must be one pattern, without spaces. Write several as [a, b]',
+  )
+  .refine((text) => !/^[!^]|\.[*+]|\$$/.test(text), 'must be a glob such as SR:*, with no !, ^, .* or $')
+  .refine(
+    (text) => !/[^!-~\p{L}]/u.test(text),
+    'holds a curly quote, a long dash or an invisible character. Type it again',
   );
 const patterns = z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(pattern));
 
