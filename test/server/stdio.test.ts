@@ -103,13 +103,24 @@ describe('.env', () => {
     expect((await read(content)).A).toBe(value);
   });
 
-  test.each(['set ARGUS_READ_ONLY=true', '$env:ARGUS_READ_ONLY="true"', 'argus_read_only true'])(
-    '%j is refused, not skipped',
-    async (line) => {
-      const content = `My site\n# ARGUS_AUTH is off\n${line}\n`;
-      await expect(read(content)).rejects.toThrow('line 3: write this as ARGUS_READ_ONLY=value');
-    },
-  );
+  test.each([
+    'set ARGUS_READ_ONLY=true',
+    '$env:ARGUS_READ_ONLY="true"',
+    'argus_read_only true',
+    'ARGUS_READONLY=true',
+  ])('%j is refused, not skipped', async (line) => {
+    const content = `My site\n# ARGUS_AUTH is off\n${line}\n`;
+    await expect(read(content)).rejects.toThrow('line 3: write this as ARGUS_READ_ONLY=value');
+  });
+
+  test('a line that PowerShell appended in UTF-16 is refused, not skipped', async () => {
+    const appended = Buffer.from('ARGUS_READ_ONLY=true\r\n', 'utf16le').toString();
+    await expect(read(`A=1\r\n${appended}`)).rejects.toThrow('Save it as UTF-8');
+  });
+
+  test('a file full of blank lines is read', async () => {
+    expect(await read(`A=1${' \n'.repeat(400_000)}The end`)).toEqual({ A: '1' });
+  });
 
   test('variables that multiply are refused', async () => {
     const lines = Array.from({ length: 40 }, (_, index) => `V${index + 1}=\${V${index}}\${V${index}}`);
