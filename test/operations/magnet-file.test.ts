@@ -29,6 +29,8 @@ describe('a magnet file as people save it', () => {
         'Optics, May;;\n\nName;Prefix;Current;State\n;;;\nQ1;SR;12.5;ON\n# x\nQ2;SR;-3.125;OFF',
       'quotes and a further column':
         '"Name","Prefix","Current","State","Note"\nQ1,SR,"12,5",ON,"a,\nb"\nQ2,SR,"-3,125",OFF,',
+      'its header on every page':
+        'Name,Prefix,Current,State\nQ1,SR,12.5,ON\nName,Prefix,Current,State\nQ2,SR,-3.125,OFF',
       'a polarity column': 'Name,Prefix,Current,Polarity,State\nQ1,SR,12.5,+,ON\nQ2,SR,3.125,-,OFF',
       'a .dat file': '# saved\n1 Q1 12.5 + 2\n\n2\tQ2\t3.125\t-\t1\r',
       'a .dat file with a title and a header':
@@ -53,6 +55,8 @@ describe('what could mean two things is refused by row', () => {
     ['Q2,SR,,ON', 'not a plain number'],
     ['Q2,SR,12 mA,ON', 'not a plain number'],
     ['Q2,SR,NaN,ON', 'not a plain number'],
+    ['#N/A,SR,1,ON', 'not a prefix and a name'],
+    ['#REF!,SR,1,ON', 'not a prefix and a name'],
     ['Q2.DRVH,SR,1,ON', 'not a prefix and a name'],
   ])('%s', async (row, fault) => {
     const { rows, problems } = await read(`Name,Prefix,Current,State\nQ1,SR,1,ON\n${row}`);
@@ -83,6 +87,15 @@ describe('what could mean two things is refused by row', () => {
   test('currents in other units, or in two columns, refuse the file', async () => {
     await expect(read('Name,Prefix,Current (mA)\nQ1,SR,1')).rejects.toThrow('no "current"');
     await expect(read('Name,Prefix,Current,Current\nQ1,SR,1,2')).rejects.toThrow('2 "current"');
+    await expect(read('Name,Prefix,Current\n,,[mA]\nQ1,SR,1500')).rejects.toThrow(
+      'Line 2 gives the current in',
+    );
+    await expect(read('Name,Prefix,Current,Unit\nQ1,SR,1.5,kA')).rejects.toThrow('in kA');
+  });
+
+  test('a second table with other columns refuses the file', async () => {
+    const tables = 'Name,Prefix,Current,Old\nQ1,SR,1,5\nName,Prefix,Old,Current\nQ2,SR,2,7';
+    await expect(read(tables)).rejects.toThrow('Line 3 is a header with other columns');
   });
 });
 

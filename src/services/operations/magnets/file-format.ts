@@ -12,6 +12,9 @@ const NEGATIVE = /[-−]/;
 const MAY_BE_GROUPED = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 /** With both marks, `1,200.5` and `1.200,5` leave no doubt. */
 const GROUPED = /^[+-]?\d{1,3}([.,\s'])\d{3}(?!\1)[.,]\d+$/;
+/** A spreadsheet's `#N/A` or `#REF!` stands where a name was lost, and is no comment. */
+const COMMENT = /^#(?!N\/A$|[A-Z/0]+[!?]$)/;
+const OTHER_UNIT = /^[([]?[mkuµμ]A[)\]]?$/i;
 const NAME_PART = /^[\w:;<>[\]{}+-]+$/;
 
 export interface MagnetRow {
@@ -108,11 +111,29 @@ async function csvEntries(
   let line = index + 2;
   for (const record of records) {
     const cells = record.map((cell) => cell.trim());
-    if (cells.some(Boolean) && !cells[0]?.startsWith('#')) entries.push(csvEntry(cells, columns, line));
+    const isHeaderAgain = cells.map(columnName).join() === columns.join();
+    if (cells.some(Boolean) && !COMMENT.test(cells[0] ?? '') && !isHeaderAgain) {
+      assertSameTable(cells, columns, line);
+      entries.push(csvEntry(cells, columns, line));
+    }
     // A quoted cell may span lines.
     line += record.join('').split('\n').length;
   }
   return entries;
+}
+
+/** Such a row changes what other rows mean, so leaving it out would give wrong currents. */
+function assertSameTable(cells: string[], columns: string[], line: number): void {
+  const names = cells.map(columnName);
+  if (names.includes('name') && names.includes('prefix')) {
+    throw invalid(
+      `Line ${line} is a header with other columns than the first. Give each table its own file.`,
+    );
+  }
+  const unit = cells.find(
+    (cell, at) => /^(current|units?)$/.test(columns[at] ?? '') && OTHER_UNIT.test(cell),
+  );
+  if (unit) throw invalid(`Line ${line} gives the current in ${unit}. Convert the file to amperes.`);
 }
 
 function csvEntry(cells: string[], columns: string[], line: number): RawRow | Problem {
