@@ -18,7 +18,8 @@ export const BRIEF_WAIT_MS = 1000;
 /** For one that timed out and has not answered since. */
 const SECOND_WAIT_MS = 150;
 const BACKENDS = { channelfinder: CHANNELFINDER, inventory: INVENTORY };
-const MANY_CHANNELS = 50_000;
+const MANY_CHANNELS = 20_000;
+const MANY_DEVICES = 2000;
 const NO_CHANNELS: readonly Channel[] = [];
 
 /** What the directories said. */
@@ -99,7 +100,7 @@ export class Directories {
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
     const byInventory = getOrCreate(this.catalogs, channels, () => new WeakMap());
     return getOrCreate(byInventory, inventory, async () => {
-      if (channels.length > MANY_CHANNELS) collectGarbageSooner();
+      if (channels.length > MANY_CHANNELS || inventory.entries.length > MANY_DEVICES) collectGarbageSooner();
       const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
       return new Catalog(devices);
     });
