@@ -98,6 +98,11 @@ test.each([
   expect(await (await argusReading(content)).list()).toEqual(await (await argusReading(BEAMLINE)).list());
 });
 
+test('a file whose IOCs lost their indentation says so', async () => {
+  const { list } = await argusReading('epicsConfiguration:\niocs:\n  - { name: mag, devices: [Q1] }');
+  expect(await list()).toMatchObject({ device_count: 0, notes: [expect.stringContaining('indentation')] });
+});
+
 const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`).join(
   '\n',
 );

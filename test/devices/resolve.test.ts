@@ -65,6 +65,7 @@ test('several matches and typos give candidates, each of which resolves', async 
   for (const name of several.candidates)
     expect((await get(name)).device.primary_pv).toBe(`${name}:CURRENT_RB`);
   expect((await get('mag-1')).candidates.sort()).toEqual(['QF1', 'QF12']);
+  expect((await get('mag-1-0')).message).toContain('beamline_status');
   expect((await get('LINAC')).candidates).toHaveLength(3);
   for (const typo of ['QF21', 'LINAC:QF21']) {
     const { code, candidates } = await get(typo);

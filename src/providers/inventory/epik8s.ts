@@ -51,7 +51,11 @@ export async function beamlineOf(file: Fields, source: string): Promise<Beamline
     });
   }
 
-  await add('iocs', fieldsOf(file.epicsConfiguration).iocs, fieldsOf(file.iocDefaults));
+  const { iocs } = fieldsOf(file.epicsConfiguration);
+  if (iocs === undefined && file.softiocs === undefined) {
+    beamline.notes.push(`${source} has no iocs under epicsConfiguration. Check its indentation.`);
+  }
+  await add('iocs', iocs, fieldsOf(file.iocDefaults));
   await add('softiocs', file.softiocs, { ...fieldsOf(file.iocDefaults), ...fieldsOf(file.softiocDefaults) });
   return beamline;
 }

@@ -23,6 +23,7 @@ import type { Device, ResolvedDevice } from './types.js';
 const MAX_CANDIDATES = 30;
 /** How long a PV may take to answer before the whole directory is read for other spellings. */
 const HEAD_START_MS = 250;
+const FOR_AN_IOC = 'Name one of them, or check the whole IOC with beamline_status.';
 
 interface Match {
   device: KnownDevice;
@@ -118,7 +119,7 @@ export class Resolver {
     const bySegment =
       onlyOne(name, matcher.bySegment(':')) ??
       (triesLooseSegments ? onlyOne(name, matcher.bySegment(':{}_.-')) : undefined);
-    const device = bySegment ?? onlyOne(name, ofIoc);
+    const device = bySegment ?? onlyOne(name, ofIoc, FOR_AN_IOC);
     if (device) {
       return this.completed(name, { device, matchedBy: bySegment ? 'name' : 'ioc', answers }, asking);
     }
@@ -180,7 +181,7 @@ export class Resolver {
     // IOCs are tried once more here, because ChannelFinder up to 4.7.0 finds one only in its own case. Pods
     // after the first are tried only here, because "qf-1" is likelier QF1 than a pod of the IOC qf.
     const iocOfPod = name.replace(/(?<=[a-z\d])-[1-9]$/, '');
-    const device = onlyOne(name, onIoc(answers.catalog.devices, name, iocOfPod));
+    const device = onlyOne(name, onIoc(answers.catalog.devices, name, iocOfPod), FOR_AN_IOC);
     return device && { device, matchedBy: 'ioc', answers };
   }
 
@@ -228,10 +229,14 @@ function resolved({ device, matchedBy, answers, pv, candidates }: Match): Resolv
   return { ...result, primaryPv: pv, pvs: unique([asked, ...device.pvs]) };
 }
 
-function onlyOne(name: string, devices: readonly KnownDevice[]): KnownDevice | undefined {
+function onlyOne(
+  name: string,
+  devices: readonly KnownDevice[],
+  advice = 'Name one of them.',
+): KnownDevice | undefined {
   if (devices.length <= 1) return devices[0];
   const names = distinctNames(devices);
-  const message = `"${name}" fits several devices: ${listed(names, 5)}. Name one of them.`;
+  const message = `"${name}" fits several devices: ${listed(names, 5)}. ${advice}`;
   throw new ArgusError('device_not_found', message, { candidates: names.slice(0, MAX_CANDIDATES) });
 }
 
