@@ -28,7 +28,7 @@ export function parseTime(text: string, argument: string, now: number = Date.now
   const time = spelling === 'now' ? now : (absoluteTime(spelling) ?? timeAgo(spelling, now));
   if (time === undefined || !(time >= 0)) {
     throw invalid(
-      `${argument} "${text}" is not a time since 1970. Use ISO 8601 (2026-01-31T03:12:00Z), an age (-2h) or now.`,
+      `${argument} "${text}" is not a date and time since 1970. Use ISO 8601 (it is now ${toIsoSeconds(now)}), an age (-2h) or now.`,
     );
   }
   return time;
@@ -52,8 +52,19 @@ export function parseWindow(given: { start?: string; end?: string }, defaultSpan
   const now = Date.now();
   const end = given.end ? parseTime(given.end, 'end', now) : now;
   const start = given.start ? parseTime(given.start, 'start', now) : end - defaultSpan;
-  if (start >= end) throw invalid(`start (${toIso(start)}) must be before end (${toIso(end)}).`);
+  if (start >= end) {
+    throw invalid(
+      `start (${toIso(start)}) must be before end (${toIso(end)}). ${futureWarning(start) ?? ''}`.trim(),
+    );
+  }
   return { start, end };
+}
+
+/** East of Greenwich, a local time without its zone lies ahead, where "nothing happened" would mislead. */
+export function futureWarning(time: number): string | undefined {
+  const now = Date.now();
+  if (time <= now) return undefined;
+  return `${toIso(time)} is in the future: it is now ${toIsoSeconds(now)}. A local time needs its zone, such as +01:00.`;
 }
 
 /** ISO 8601 UTC, with milliseconds only when there are some. */

@@ -2,7 +2,15 @@
 import type { ReadOptions } from '../../core/call.js';
 import { unique } from '../../core/collections.js';
 import { invalid } from '../../core/errors.js';
-import { HOUR, MINUTE, parseTime, parseWindow, type TimeWindow, toIso } from '../../core/time.js';
+import {
+  futureWarning,
+  HOUR,
+  MINUTE,
+  parseTime,
+  parseWindow,
+  type TimeWindow,
+  toIso,
+} from '../../core/time.js';
 import type { ArchivedSample, ArchivingStatus } from '../../providers/archiver/types.js';
 import type { Severity } from '../../providers/epics/types.js';
 import type { Archive } from './archive.js';
@@ -108,7 +116,8 @@ export class HistoryReports {
   }
 
   private async instant(question: HistoryQuestion, at: number, options: ReadOptions): Promise<InstantReport> {
-    if (at > Date.now()) throw invalid(`at (${toIso(at)}) is in the future. Give a past time.`);
+    const warning = futureWarning(at);
+    if (warning) throw invalid(warning);
     const values = await eachPv(question, (pv) => this.valueAt(pv, at, options));
     const around = { start: at - AROUND_AN_INSTANT_MS, end: at + AROUND_AN_INSTANT_MS };
     return { at: toIso(at), ...values, viewer_url: this.archive.viewerUrl(pvsOf(question), around) };

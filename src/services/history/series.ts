@@ -1,6 +1,6 @@
 // A trend as get_history shows it.
 import { counted } from '../../core/text.js';
-import { type TimeWindow, toIso } from '../../core/time.js';
+import { futureWarning, type TimeWindow, toIso } from '../../core/time.js';
 import type { Severity } from '../../providers/epics/types.js';
 import { endsOf } from './ends.js';
 import { caveatsOf, type EmptyReason, explainEmpty } from './explanations.js';
@@ -71,7 +71,8 @@ export function seriesOf(trend: Trend, window: TimeWindow, sharedBy: number): Se
     gaps: shownGaps(trend, sharedBy),
   };
   if (!first || !last) {
-    const { reason, note } = explainEmpty(trend);
+    const { reason, note: explanation } = explainEmpty(trend);
+    const note = futureWarning(window.start) ?? explanation;
     return { ...identity, mode: 'empty', empty_reason: reason, note, point_count: 0, ...context, points: [] };
   }
   const columns = columnsOf(trend);

@@ -1,7 +1,7 @@
 // A device's past alarms: what the alarm system recorded, and what people tagged as one.
 import type { ReadOptions } from '../../core/call.js';
 import { configured, failureOf, messageOf } from '../../core/errors.js';
-import { type TimeWindow, toIso } from '../../core/time.js';
+import { futureWarning, type TimeWindow, toIso } from '../../core/time.js';
 import { ALARM_LOGGER, type AlarmChange, type AlarmLogger } from '../../providers/alarm-logger/types.js';
 import type { Devices } from '../devices/types.js';
 import { lookUpDevice } from '../logbook/device-names.js';
@@ -43,6 +43,7 @@ export async function alarmHistory(
   const cuts = [unread && `Alarms up to ${toIso(unread)} are left out: set end to that.`, entries?.truncated];
   const isUnknown = !device && needs.devices.directories.length > 0;
   const notes = [
+    futureWarning(window.start),
     isUnknown &&
       `No directory gave one device for "${name}", so it was matched as written. Check it with get_device.`,
     alarms && 'An alarm raised before start and unchanged since is not listed; device_status shows it.',

@@ -26,7 +26,7 @@ const searchLogbook = readTool({
     'All filters must match; any age unless start is given.',
   toolset: 'logbook',
   input: {
-    query: words.optional().describe('Words in the title or text'),
+    query: words.optional().describe('Keywords, each in the title or text'),
     device: name.optional(),
     tag: name.optional(),
     logbook: name.optional(),

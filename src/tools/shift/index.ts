@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { HOUR, parseWindow, SECOND } from '../../core/time.js';
+import { invalid } from '../../core/errors.js';
+import { futureWarning, HOUR, parseWindow, SECOND } from '../../core/time.js';
 import type { Period } from '../../services/shift/types.js';
 import { end, name, start } from '../parameters.js';
 import { readTool } from '../tool.js';
@@ -9,7 +10,10 @@ const SHIFT = 8 * HOUR;
 const period = { start, end, timeout_s: z.number().min(0.5).max(50).default(6) };
 
 function periodOf(given: { start?: string; end?: string; timeout_s: number }): Period {
-  return { window: parseWindow(given, SHIFT), timeoutMs: given.timeout_s * SECOND };
+  const window = parseWindow(given, SHIFT);
+  const warning = futureWarning(window.start);
+  if (warning) throw invalid(warning);
+  return { window, timeoutMs: given.timeout_s * SECOND };
 }
 
 const whatChanged = readTool({
