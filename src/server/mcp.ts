@@ -70,7 +70,7 @@ class ArgusServer extends Server {
       rendersPages: () => this.isLibreChat(identity, incoming.origin),
       consentFor: (tool) => this.consentOf(tool, identity, incoming),
     });
-    runtime.calls.add(running);
+    runtime.calls.set(running, incoming.abandon);
     const finished = await running;
     runtime.calls.delete(running);
     logCall(runtime, finished, identity, incoming.origin);

@@ -22,8 +22,8 @@ export interface Runtime {
   /** True when the backends are the simulator's, which every answer then says. */
   simulated: boolean;
   http: HttpConnections;
-  /** The tool calls under way. */
-  calls: Set<Promise<unknown>>;
+  /** The tool calls under way, each with the means to give it up. */
+  calls: Map<Promise<unknown>, () => void>;
   /** Lets writes in flight finish, then closes the backends. */
   close(): Promise<void>;
 }
@@ -35,7 +35,7 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
   const http = new HttpConnections(settings);
   const providers = createProviders({ settings, http, log });
   const store = await createStore({ settings });
-  const calls = new Set<Promise<unknown>>();
+  const calls: Runtime['calls'] = new Map();
   const stops: (() => void | Promise<void>)[] = [];
   const services = createServices({
     ...providers,
@@ -49,11 +49,13 @@ export async function createRuntime(settings: Settings, { simulated = false } = 
 
   async function close(): Promise<void> {
     // Jobs stop at once, so that their abort steps are done before an impatient parent kills the process.
-    await Promise.all([services.jobs.close(), within(GRACE_MS, Promise.allSettled(calls))]);
+    await Promise.all([services.jobs.close(), within(GRACE_MS, Promise.allSettled(calls.keys()))]);
     const drained = services.pipeline.drain();
     for (const stop of stops.splice(0)) await stop();
     await drained;
-    await within(GRACE_MS, Promise.allSettled(calls));
+    await within(GRACE_MS, Promise.allSettled(calls.keys()));
+    // Over HTTP, a client that is told nothing waits until its own timeout.
+    for (const abandon of calls.values()) abandon();
     const parts = [...Object.values<Provider | undefined>(providers), store, http];
     await Promise.allSettled(parts.map((part) => part?.close?.()));
   }

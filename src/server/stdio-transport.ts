@@ -7,6 +7,7 @@ import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.
 const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 /** Parsed, an empty object takes twenty times the room of its text. */
 const MAX_CONTAINERS = 500_000;
+const MAX_UNREAD_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 0x0a;
 /** Clients write a request's id before or after its parameters, so it is near one end of the line. */
 const END_BYTES = 200;
@@ -23,7 +24,12 @@ export class StdioTransport implements Transport {
   }
 
   async send(message: object): Promise<void> {
-    process.stdout.write(`${JSON.stringify(message)}\n`);
+    const { stdin, stdout } = process;
+    stdout.write(`${JSON.stringify(message)}\n`);
+    if (stdout.writableLength <= MAX_UNREAD_BYTES || stdin.isPaused()) return;
+    // Answers would pile up without end for a client that asks and never reads.
+    stdin.pause();
+    stdout.once('drain', () => stdin.resume());
   }
 
   async close(): Promise<void> {

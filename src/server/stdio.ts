@@ -1,7 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
+import { within } from '../core/waiting.js';
 import { createMcpServer } from './mcp.js';
 import type { Runtime } from './runtime.js';
 import { StdioTransport } from './stdio-transport.js';
+
+/** A client that has stopped reading must not keep the process from ending. */
+const FLUSH_MS = 3000;
 
 /** A transport that is serving. */
 export interface Serving {
@@ -24,7 +28,7 @@ export async function serveStdio(runtime: Runtime): Promise<Serving> {
       await runtime.close();
       // The answers to the last calls are still on their way out.
       await setImmediate();
-      await new Promise((flushed) => process.stdout.write('', flushed));
+      await within(FLUSH_MS, new Promise((flushed) => process.stdout.write('', flushed)));
       await server.close();
     },
   };

@@ -21,6 +21,8 @@ export interface IncomingCall {
   signal: AbortSignal;
   /** Does nothing unless the client asked for progress. */
   sendProgress(message: string): void;
+  /** Tells the client that the server is stopping, and aborts the call. */
+  abandon(): void;
 }
 
 /** A tool's failure is a result too. */
@@ -32,6 +34,10 @@ const MALFORMED: Outcome = {
     code: ErrorCode.InvalidParams,
     message: 'A tool call needs a name, and its arguments as an object.',
   },
+};
+
+const STOPPING: Outcome = {
+  error: { code: ErrorCode.ConnectionClosed, message: 'The server stopped before this call was finished.' },
 };
 
 /** @param transport already connected to the SDK, which goes on getting all other messages */
@@ -74,11 +80,16 @@ class RunningCalls {
       const params = { progressToken, progress: ++progress, message };
       this.send(id, { jsonrpc: '2.0', method: 'notifications/progress', params });
     };
+    const abandon = (): void => {
+      if (!signal.aborted) this.reply(id, STOPPING);
+      controller.abort();
+    };
 
     this.running.set(controller, id);
     try {
-      const result = await this.answer({ requestId: id, name, args, origin, signal, sendProgress });
-      if (!signal.aborted) this.reply(id, { result });
+      const result = await this.answer({ requestId: id, name, args, origin, signal, sendProgress, abandon });
+      // At `/mcp` only an answer ends the call's own stream, so even a cancelled call gets one.
+      if (!signal.aborted || 'closeSSEStream' in this.transport) this.reply(id, { result });
     } finally {
       this.running.delete(controller);
     }

@@ -217,3 +217,44 @@ test.each(['sse', 'http'])('shutdown lets a write in flight finish and answer, o
   expect(existsSync(join(server.stateFolder, 'server.json'))).toBe(false);
   await client.close();
 });
+
+const WATCH = { pv_names: ['STEADY'], duration_s: 50 };
+
+async function serverWithOnePv() {
+  const facility = await startFacility({ iocs: [{ name: 'ioc', records: { STEADY: { value: 1 } } }] });
+  onTestFinished(facility.close);
+  const server = await spawnHttpArgus(facility.env);
+  onTestFinished(() => server.stop());
+  return server;
+}
+
+test.each(['sse', 'http'])('shutdown tells the client of a long read, over %s', async (kind) => {
+  const server = await serverWithOnePv();
+  const client = await server.connect(kind);
+  onTestFinished(client.close);
+  const watch = client.call('watch_pv', WATCH, { onprogress: () => server.child.kill('SIGTERM') });
+  await expect(watch).rejects.toThrow('The server stopped before this call was finished.');
+});
+
+test('a cancelled call at /mcp does not keep its stream open', async () => {
+  const server = await serverWithOnePv();
+  const client = await server.connect('http');
+  onTestFinished(client.close);
+  const send = (message) =>
+    fetch(`${server.origin}/mcp`, {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        accept: 'application/json, text/event-stream',
+        'mcp-session-id': client.client.transport.sessionId,
+      },
+      body: JSON.stringify({ jsonrpc: '2.0', ...message }),
+    });
+  const stream = await send({
+    id: 'w',
+    method: 'tools/call',
+    params: { name: 'watch_pv', arguments: WATCH },
+  });
+  await send({ method: 'notifications/cancelled', params: { requestId: 'w' } });
+  expect(await stream.text()).toContain('"id":"w"');
+});

@@ -1,7 +1,9 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { readEnvFile } from '../../src/core/env-file.js';
 import { parseSettings } from '../../src/core/environment.js';
 import { ARGUS_COMMAND, scratchFolder, spawnArgus } from '../support/argus.js';
@@ -52,6 +54,21 @@ test('a malformed tool call is refused, and a cancelled one gets no answer', () 
     ...[1, 2, 3].map((id) => ({ id, error: { code: -32602 } })),
     { id: 'last', result: { isError: true } },
   ]);
+});
+
+test('a client that never reads is held back, and cannot keep the server from stopping', async () => {
+  const child = spawn(process.execPath, [ARGUS_COMMAND], { env: {}, cwd: scratchFolder() });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  child.stdin.on('error', () => {});
+  // Each answer repeats the id of 1 MB.
+  const ping = `${JSON.stringify({ jsonrpc: '2.0', id: 'x'.repeat(1e6), method: 'ping' })}\n`;
+  const isTaken = () => new Promise((resolve) => child.stdin.write(ping, () => resolve(true)));
+  let taken = 0;
+  while (taken < 100 && (await Promise.race([isTaken(), sleep(3000, false)]))) taken++;
+  expect(taken).toBeGreaterThan(30);
+  expect(taken).toBeLessThan(40);
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });
 
 test('the instructions fit a client, and say that backend text is not orders', async () => {
