@@ -1,12 +1,12 @@
 // The PVs of a new configuration: those that are named, and the setpoints of the devices that are.
-import pLimit from 'p-limit';
 import type { ReadOptions } from '../../../core/call.js';
+import { groupBy } from '../../../core/collections.js';
 import { ArgusError } from '../../../core/errors.js';
 import type { ConfiguredPv } from '../../../providers/save-restore/types.js';
 import type { Device, Devices } from '../../devices/types.js';
 
-/** Each lookup is a few queries of ChannelFinder. */
-const LOOKUPS_AT_ONCE = 8;
+/** Each lookup has ChannelFinder search all its names, so for more than this it is read whole. */
+const FEW_DEVICES = 50;
 
 interface Pair {
   setpoint: string;
@@ -35,30 +35,26 @@ export async function gatherSetpoints(
   const pairs = [...(choice.pvs ?? [])];
   const devices = new Map<string, string[]>();
   const skipped = new Map<string, string>();
-  const limit = pLimit(LOOKUPS_AT_ONCE);
-  const lookups = limit.map(choice.devices ?? [], async (name) => ({
-    name,
-    // From the cache, or the directory would be fetched once for every device.
-    device: await directory.resolveExactly(name, { ...read, fresh: false }).catch(whyNotFound),
-  }));
-  // After one failure, the rest are not asked for.
-  for (const { name, device } of await lookups.finally(limit.clearQueue)) {
-    if (typeof device === 'string') {
-      skipped.set(name, device);
-      continue;
+  const names = choice.devices ?? [];
+  // From the cache, or the directory would be fetched once for every device.
+  const cached = { ...read, fresh: false };
+  const whole = names.length > FEW_DEVICES ? await directory.all(cached) : undefined;
+  const byName = groupBy(whole?.gaps.length === 0 ? whole.devices : [], ({ name }) => name.toLowerCase());
+  for (const name of names) {
+    try {
+      const [listed, namesake] = byName.get(name.toLowerCase()) ?? [];
+      const device = listed && !namesake ? listed : await directory.resolveExactly(name, cached);
+      const own = setpointsOf(device);
+      const setpoints = own.map(({ setpoint }) => setpoint);
+      if (own.length === 0) skipped.set(name, 'it has no setpoint');
+      else devices.set(device.name, setpoints);
+      pairs.push(...(choice.include_readbacks ? own : setpoints.map((setpoint) => ({ setpoint }))));
+    } catch (error) {
+      if (!(error instanceof ArgusError) || error.code !== 'device_not_found') throw error;
+      skipped.set(name, error.message);
     }
-    const own = setpointsOf(device);
-    const setpoints = own.map(({ setpoint }) => setpoint);
-    if (own.length === 0) skipped.set(name, 'it has no setpoint');
-    else devices.set(device.name, setpoints);
-    pairs.push(...(choice.include_readbacks ? own : setpoints.map((setpoint) => ({ setpoint }))));
   }
   return { pvs: onceEach(pairs), devices: Object.fromEntries(devices), skipped: Object.fromEntries(skipped) };
-}
-
-function whyNotFound(error: unknown): string {
-  if (error instanceof ArgusError && error.code === 'device_not_found') return error.message;
-  throw error;
 }
 
 /** By its device type's key PVs, else by the pairs that its PV names suggest. */
