@@ -11,7 +11,7 @@ import { faultGroups } from './fault-groups.js';
 import type { Health, Verdict } from './findings.js';
 import type { Instruments } from './instruments.js';
 import { isRunning } from './rules/pod-state.js';
-import { type Survey, survey } from './survey.js';
+import { pvsPerDevice, type Survey, survey } from './survey.js';
 import type { BeamlineStatus, FaultGroup, MachineSummary, Overview } from './types.js';
 import { isFault } from './verdict.js';
 
@@ -117,7 +117,7 @@ export async function beamlineStatus(
   }
   const found = await survey(list.devices, { namespaces: [], includesBareIocs: false }, instruments, read);
   const { verdict, ...overview } = overviewOf(found, list, {});
-  if (list.devices.length === 0)
+  if (list.devices.length === 0 && list.gaps.length === 0)
     verdict.summary = `No device matches "${beamline}". list_beamline_devices shows the zones.`;
 
   const { live_pvs, pod } = found.sections;
@@ -155,6 +155,10 @@ function overviewOf(
   const failed = Object.entries({ ...others, ...found.sections }).filter(([, { error }]) => error);
   const unreadable = byHealth.get('unknown')?.filter(({ findings }) => !findings.some(isFault)) ?? [];
   const unreadableNames = unreadable.map(({ evidence }) => evidence.device.name);
+  const most = pvsPerDevice(found.devices.length);
+  const partlyRead = found.devices.flatMap(({ evidence: { device } }) =>
+    device.pvs.length > most ? device.name : [],
+  );
   const not_checked = [
     ...(list?.gaps ?? []).map(({ directory, message }) => `${directory}: ${message}`),
     ...[...groupBy(failed, ([, { error }]) => error)].map(
@@ -162,6 +166,9 @@ function overviewOf(
     ),
     ...(unreadable.length > 0
       ? [`${listed(unreadableNames, 5)}: Neither a fault nor health could be shown.`]
+      : []),
+    ...(partlyRead.length > 0
+      ? [`${listed(partlyRead, 5)}: Only the ${most} most telling PVs of each were read.`]
       : []),
     LEFT_TO_DIAGNOSIS,
   ];

@@ -130,11 +130,13 @@ function commonPart(
 
 /** Each of these can hold the only sign of a fault, so a verdict of health says that it lacked them. */
 function unseenParts(evidence: Evidence, { history, argocd }: Partial<Sections>): string[] {
+  const unread = evidence.device.pvs.length - MAX_READ_PVS;
   const parts = [
     history && !history.data?.last && 'its history',
     !evidence.pod && 'its pod',
     argocd && argocd.status !== 'ok' && 'its deployment',
     !evidence.device.directories.includes('channelfinder') && 'a list of its PVs',
+    unread > 0 && `${unread} of its PVs`,
   ];
   return parts.filter((part) => typeof part === 'string');
 }

@@ -14,6 +14,7 @@ import type { Section } from '../sections.js';
 import { lookCloser } from './closer-looks.js';
 import type { Evidence, Signals } from './evidence.js';
 import type { Instruments } from './instruments.js';
+import { MAX_READ_PVS } from './leads/epics.js';
 import { signalsOf, silenceOf, statusPvs } from './live-signals.js';
 import { bareDevice, iocRefOf } from './needs.js';
 import { namesOf } from './signals.js';
@@ -25,7 +26,9 @@ const PV_LIMIT_MS = 30 * SECOND;
 /** Closer looks end by then, counted from the start of the survey. */
 const CLOSER_LOOKS_END_MS = 1.4 * SECOND;
 const SHORTEST_CLOSER_LOOK_MS = 200;
-const PVS_PER_DEVICE = 20;
+/** The devices share this many reads, but each gets at least `MIN_PVS_PER_DEVICE`. */
+const SHARED_PVS = 10_000;
+const MIN_PVS_PER_DEVICE = 20;
 const MAX_NEIGHBOURS = 8;
 const NO_SIGNALS: Signals = { readings: [], absences: [] };
 
@@ -94,14 +97,19 @@ function iocKeyOf(device: Device): string {
   return `${ref?.namespace}/${ref?.name}`;
 }
 
+export function pvsPerDevice(deviceCount: number): number {
+  return Math.min(MAX_READ_PVS, Math.max(MIN_PVS_PER_DEVICE, Math.floor(SHARED_PVS / deviceCount)));
+}
+
 async function readAll(
   devices: readonly Device[],
   { epics }: Instruments,
   read: ReadOptions,
 ): Promise<Map<Device, Signals>> {
   const { client } = configured(epics, EPICS);
+  const most = pvsPerDevice(devices.length);
   // Nothing is expected of an IOC that was stopped, so one PV is enough to see that it has.
-  const pvsOf = devices.map((device) => statusPvs(device, device.ioc?.disabled ? 1 : PVS_PER_DEVICE));
+  const pvsOf = devices.map((device) => statusPvs(device, device.ioc?.disabled ? 1 : most));
   // With a deadline, PVs whose turn had not yet come would look silent, and their IOCs down.
   const results = await client.read(pvsOf.flatMap(namesOf), read);
   let next = 0;
