@@ -1,9 +1,10 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startDemo } from '../../src/simulator/demo/index.js';
 import { scratchFolder, startArgus } from '../support/argus.js';
+import { auditRecords } from '../support/audit.js';
 import { golden, magnetInventory, startMachine, supply } from './support.js';
 
 const RUN = 'execute_procedure';
@@ -308,6 +309,32 @@ describe('jobs', () => {
       state: 'interrupted',
       reason: expect.stringContaining('shut down'),
     });
+  });
+
+  test('can be cancelled while the audit log is broken, which then still gets their end', async () => {
+    const { argus, job_id, iocs } = await startSlowRamp();
+    const log = join(argus.stateFolder, 'audit.jsonl');
+    renameSync(log, `${log}.1`);
+    mkdirSync(log);
+    expect((await argus.call('cancel_job', { job_id })).state).toBe('cancelled');
+    expect(iocs.get('FLAG')).toBe(-1);
+    rmSync(log, { recursive: true });
+    await expect.poll(() => auditRecords(argus), { timeout: 5000 }).toMatchObject([{ event: 'job_ended' }]);
+  });
+
+  test('that end while the store is broken do not pass for those of a dead server', async () => {
+    const { argus, settings, job_id } = await startSlowRamp();
+    const jobs = join(argus.stateFolder, 'jobs');
+    renameSync(jobs, `${jobs}.away`);
+    writeFileSync(jobs, '');
+    expect((await argus.call('job_status', { job_id, wait_s: 10 })).state).toBe('failed');
+    expect((await argus.call('job_status', { job_id })).state).toBe('failed');
+    rmSync(jobs);
+    renameSync(`${jobs}.away`, jobs);
+    const other = await startArgus(settings);
+    onTestFinished(other.close);
+    const stateSeen = async () => (await other.call('job_status', { job_id })).state;
+    await expect.poll(stateSeen, { timeout: 5000 }).toBe('failed');
   });
 
   test('write nothing when their record cannot be stored', async () => {

@@ -119,3 +119,14 @@ test('with Valkey down, writes are refused and reads go on', async () => {
   valkey = await startValkey();
   expect((await unconfirmed.call('set_pv', write)).verified).toBe(true);
 });
+
+test('with Valkey frozen, every refusal says why, and a job can still be cancelled', async () => {
+  const { job_id } = await first.confirmed('execute_procedure', { name: 'slow_ramp', wait_s: 0 });
+  valkey.child.kill('SIGSTOP');
+  onTestFinished(() => void valkey.child.kill('SIGCONT'));
+  const cancelled = first.call('cancel_job', { job_id });
+  const refusals = await Promise.all([1, 2].map((value) => first.call('set_pv', { pv_name: 'SP', value })));
+  for (const { message } of refusals) expect(message).toContain('no answer within 2000 ms');
+  valkey.child.kill('SIGCONT');
+  expect((await cancelled).state).toBe('cancelled');
+});

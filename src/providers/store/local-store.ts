@@ -153,7 +153,9 @@ export class LocalStore implements Store {
   }
 
   private remove(owner: string): Promise<void> {
-    return rm(this.pathOf(LEASES, owner), { force: true });
+    return rm(this.pathOf(LEASES, owner), { force: true }).catch((error: unknown) => {
+      throw this.failed(error);
+    });
   }
 
   private pathOf(collection: string, id: string): string {

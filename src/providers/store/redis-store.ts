@@ -48,8 +48,14 @@ const SAVE = "redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) return redis.call('Z
 
 type Client = ReturnType<typeof createClient>;
 
+interface Connection {
+  client: Client;
+  ready: Promise<unknown>;
+  hasTimedOut: boolean;
+}
+
 export class RedisStore implements Store {
-  private connection?: { client: Client; ready: Promise<unknown> };
+  private connection?: Connection;
 
   constructor(private readonly url: string) {}
 
@@ -118,28 +124,35 @@ export class RedisStore implements Store {
 
   /** Never queued and never sent again: with the server away, a write must be refused now. */
   private async send<Reply>(...command: (string | number)[]): Promise<Reply> {
+    let connection: Connection | undefined;
     try {
-      const { client, ready } = this.connected();
+      connection = this.connected();
+      const { client, ready } = connection;
       const reply = await within(
         TIMEOUT_MS,
         ready.then(() => client.sendCommand(command.map(String))),
       );
       if (reply !== TIMED_OUT) return reply as Reply;
-      await this.close();
-      throw new Error(`no answer within ${TIMEOUT_MS} ms`);
+      connection.hasTimedOut = true;
+      if (client.isOpen) client.destroy();
     } catch (error) {
-      const reason = systemCodeOf(error) ?? messageOf(error);
-      const message = `Redis cannot be used (${reason}), so writes are refused. Check it, and ARGUS_REDIS_URL.`;
-      throw new BackendError(STORE, 'unavailable', message);
+      // One command's timeout ends the others on its connection, with errors that explain nothing.
+      if (!connection?.hasTimedOut) throw unavailable(systemCodeOf(error) ?? messageOf(error));
     }
+    throw unavailable(`no answer within ${TIMEOUT_MS} ms`);
   }
 
-  private connected(): NonNullable<RedisStore['connection']> {
+  private connected(): Connection {
     if (this.connection?.client.isOpen) return this.connection;
     const client: Client = createClient({ url: this.url, socket: { reconnectStrategy: false } });
     // The command that meets a failure reports it.
     client.on('error', () => {});
-    this.connection = { client, ready: client.connect() };
+    this.connection = { client, ready: client.connect(), hasTimedOut: false };
     return this.connection;
   }
+}
+
+function unavailable(reason: string): BackendError {
+  const message = `Redis cannot be used (${reason}), so writes are refused. Check it, and ARGUS_REDIS_URL.`;
+  return new BackendError(STORE, 'unavailable', message);
 }

@@ -114,7 +114,7 @@ export class WritePipeline {
       .plan({ ...call, signal: planning.signal, fresh: true })
       .finally(() => call.signal.removeEventListener('abort', abort));
     // Asked even with no targets: a store that is down must refuse every write.
-    assertNotHeld(await this.needs.store.holds(plan.targets ?? []));
+    if (!plan.onlyStops) assertNotHeld(await this.needs.store.holds(plan.targets ?? []));
     return plan;
   }
 
@@ -126,7 +126,9 @@ export class WritePipeline {
   ): Promise<object> {
     await this.spendRates(plan);
     const permit = this.permitFor(request.tool, call);
-    await permit.record('intent', {
+    const logLoss = (error: unknown): void =>
+      this.needs.log.error({ write_id: permit.id, error: messageOf(error) }, 'not audited');
+    const audited = permit.record('intent', {
       confirmed,
       action: plan.preview,
       arguments: request.args,
@@ -135,11 +137,10 @@ export class WritePipeline {
       sha256: hashOf(plan.intent),
       previous: plan.previous,
     });
+    await (plan.onlyStops ? audited.catch(logLoss) : audited);
     // The write has happened by then, so a lost outcome record must not turn it into an error.
     const recordOutcome = (outcome: Record<string, unknown>): Promise<void> =>
-      permit.record('outcome', outcome).catch((error: unknown) => {
-        this.needs.log.error({ write_id: permit.id, error: messageOf(error) }, 'outcome not audited');
-      });
+      permit.record('outcome', outcome).catch(logLoss);
     try {
       const result = await plan.apply(permit);
       await recordOutcome({ result });

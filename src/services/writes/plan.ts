@@ -23,6 +23,8 @@ export interface WritePlan<Result = object> {
   rates?: readonly Rate[];
   /** How far a value moves. A confirmation is void once this has more than doubled. */
   step?: number;
+  /** It only stops work that is under way, which a broken store or audit log must not prevent. */
+  onlyStops?: boolean;
   /** Runs once, after the audit record is stored. The caller's cancellation does not reach it. */
   apply(permit: WritePermit): Promise<Result>;
 }

@@ -11,7 +11,7 @@ import { within } from '../../../core/waiting.js';
 import type { Store } from '../../../providers/store/types.js';
 import { shuttingDown } from '../../writes/pipeline.js';
 import type { WritePlan } from '../../writes/plan.js';
-import { cancelledBy, Job, JobStopped } from './job.js';
+import { attempt, cancelledBy, Job, JobStopped } from './job.js';
 import { type JobRecord, JobRecords, type JobState, type JobStatus, statusOf } from './records.js';
 
 const POLL_MS = 200;
@@ -20,6 +20,8 @@ const CANCEL_WAIT_S = 10;
 /** At shutdown a job has this long to finish, and then this long for its abort steps. */
 const FINISH_GRACE_MS = 1 * SECOND;
 const UNWIND_GRACE_MS = 10 * SECOND;
+/** The end of a job that could not be stored is tried again, for an hour. */
+const RETRY = { everyMs: 1 * SECOND, times: 3600 };
 const UNDO_PREFIX = 'undo-';
 
 interface JobSpec<Result extends object> {
@@ -99,6 +101,7 @@ export class JobRunner {
     return {
       preview: `Cancel ${id} (${title})`,
       intent: { cancel: id },
+      onlyStops: true,
       apply: async () => {
         const here = this.running.get(id);
         if (here) here.job.stop(cancelledBy(call.caller.id));
@@ -156,15 +159,21 @@ export class JobRunner {
     const state: JobState = failure === undefined ? 'completed' : (job.stopped?.state ?? 'failed');
     const reason = failure && (job.stopped?.message ?? failure);
     const end = { state, reason, result, updated_at: toIso(Date.now()) };
-    const logged = (error: unknown): void => this.logFailure(record, error);
+    const retries: Promise<void>[] = [];
+    const insist = (work: () => Promise<void>): Promise<void> =>
+      work().catch((error: unknown) => {
+        this.logFailure(record, error);
+        retries.push(retry(work));
+      });
     await Promise.all([
-      this.records.save({ ...record, ...end }).catch(logged),
-      job.permit.record('job_ended', { job_id: record.job_id, ...end }).catch(logged),
+      insist(() => this.records.save({ ...record, ...end })),
+      insist(() => job.permit.record('job_ended', { job_id: record.job_id, ...end })),
     ]);
-    await this.needs.store.release(record.job_id).catch(logged);
+    await insist(() => this.needs.store.release(record.job_id));
     // Only now, so that whoever hears of the end finds the PVs free.
     Object.assign(record, end);
-    this.running.delete(record.job_id);
+    // Until the store has the end, its record would pass for that of a server that died.
+    void Promise.all(retries).then(() => this.running.delete(record.job_id));
   }
 
   private async current(id: string): Promise<JobRecord> {
@@ -190,6 +199,13 @@ export class JobRunner {
 
   private logFailure({ job_id }: JobRecord, error: unknown): void {
     this.needs.log.error({ job_id, stack: error instanceof Error ? error.stack : error }, 'job error');
+  }
+}
+
+async function retry(work: () => Promise<void>): Promise<void> {
+  for (let tries = 0; tries < RETRY.times; tries++) {
+    await sleep(RETRY.everyMs, undefined, { ref: false });
+    if ((await attempt(work)) === undefined) return;
   }
 }
 
