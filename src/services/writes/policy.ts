@@ -4,6 +4,7 @@ import type { Caller } from '../../core/call.js';
 import { listed } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
 import type { Rate } from '../../providers/store/types.js';
+import { indexByPattern } from './pattern-index.js';
 import { Rejection } from './rejection.js';
 
 const pattern = z
@@ -76,25 +77,19 @@ interface PolicySubject {
 export type WritePolicy = (subject: PolicySubject, caller: Caller) => Rate[];
 
 export async function compilePolicy(file: PolicyFile = { deny: [], rules: [] }): Promise<WritePolicy> {
-  const { default: picomatch } = await import('picomatch');
-  // Here `*` also crosses colons, so that denying `SAFETY:*` leaves nothing under it open.
-  const matcher = (globs: string[]): ((name: string) => boolean) =>
-    picomatch(globs, { bash: true, dot: true, nocase: true, nonegate: true, windows: false });
-  const isAllowed = file.allow ? matcher(file.allow) : (): boolean => true;
-  const isDenied = matcher(file.deny);
-  const rules = file.rules.map((rule) => ({ ...rule, matches: matcher(rule.match) }));
+  const allowing = await indexByPattern(file.allow ?? [], (glob) => [glob]);
+  const denying = await indexByPattern(file.deny, (glob) => [glob]);
+  const rulesFor = await indexByPattern(file.rules, (rule) => rule.match);
 
   return (subject, caller) => {
     const { record, alias } = subject;
-    if (isDenied(record) || isDenied(alias)) {
+    if (denying(record, alias).length > 0) {
       throw new Rejection(`the site's policy denies writes to ${record}. Denied: ${listed(file.deny)}.`);
     }
-    if (!isAllowed(record)) {
-      throw new Rejection(
-        `the site's policy allows writes only to: ${listed(file.allow ?? []) || 'nothing'}.`,
-      );
+    if (file.allow && allowing(record).length === 0) {
+      throw new Rejection(`the site's policy allows writes only to: ${listed(file.allow) || 'nothing'}.`);
     }
-    const applying = rules.filter((rule) => rule.matches(record) || rule.matches(alias));
+    const applying = rulesFor(record, alias);
     checkField(subject.field, applying);
     for (const rule of applying) checkRule(rule, subject, caller);
     return applying.flatMap(({ rate }) => (rate ? [rateOf(record, rate)] : []));
