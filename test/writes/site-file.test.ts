@@ -20,10 +20,11 @@ test.each([
   ['deny: ["SR:Q1:.*"]', 'must be a glob'],
   ['deny: ["SR:*_SP$"]', 'must be a glob'],
   ['deny: ["!SR:*"]', 'must be a glob'],
+  ['deny: ["SR*{PSS*"]', 'never closed'],
   ['deny: [“SR:Q1:*”]', 'curly quote'],
   ['deny: [SR–Q1:*]', 'long dash'],
   ['deny: [SR:\u200bQ1:*]', 'invisible'],
-])('a regular expression or pasted text, which would deny nothing, is refused: %s', (policy, fault) =>
+])('a slip that would deny nothing is refused: %s', (policy, fault) =>
   expect(load(policy)).rejects.toThrow(fault),
 );
 

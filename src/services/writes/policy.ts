@@ -17,6 +17,7 @@ const pattern = z
     'must be one pattern, without spaces. Write several as [a, b]',
   )
   .refine((text) => !/^[!^]|\.[*+]|\$$/.test(text), 'must be a glob such as SR:*, with no !, ^, .* or $')
+  .refine((text) => !/(?<!\\)\{[^{}]*$/.test(text), 'has a { that is never closed. Write ? in its place')
   .refine(
     (text) => !/[^!-~\p{L}]/u.test(text),
     'holds a curly quote, a long dash or an invisible character. Type it again',
