@@ -93,6 +93,11 @@ describe('what could mean two things is refused by row', () => {
     await expect(read('Name,Prefix,Current,Unit\nQ1,SR,1.5,kA')).rejects.toThrow('in kA');
   });
 
+  test('states under another heading refuse the file', async () => {
+    await expect(read('Name,Prefix,Current,Status\nQ1,SR,1,off')).rejects.toThrow('"Status" holds states');
+    expect((await read('Name,Prefix,Current,Note\nQ1,SR,1,was off')).rows).toHaveLength(1);
+  });
+
   test('a second table with other columns refuses the file', async () => {
     const tables = 'Name,Prefix,Current,Old\nQ1,SR,1,5\nName,Prefix,Old,Current\nQ2,SR,2,7';
     await expect(read(tables)).rejects.toThrow('Line 3 is a header with other columns');

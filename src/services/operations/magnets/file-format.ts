@@ -2,6 +2,7 @@
 import { invalid } from '../../../core/errors.js';
 import { parseDecimal } from '../../../core/numbers.js';
 import { shorten } from '../../../core/text.js';
+import { commandedState } from '../../supplies.js';
 
 const MAX_LINES = 20_000;
 const SEPARATORS = [',', ';', '\t', '|'];
@@ -98,14 +99,7 @@ async function csvEntries(
   }
   const [header = [], ...records] = data;
   const columns = header.map(columnName);
-  for (const column of ['name', 'prefix', 'current', 'state']) {
-    const count = columns.filter((other) => other === column).length;
-    if (count === 1 || (count === 0 && column === 'state')) continue;
-    throw invalid(
-      `The header on line ${index + 1} has ${count || 'no'} "${column}" columns. ` +
-        'It needs Name, Prefix and Current (in amperes), and may have State.',
-    );
-  }
+  assertColumns(header, records, index + 1);
 
   const entries: (RawRow | Problem)[] = [];
   let line = index + 2;
@@ -120,6 +114,25 @@ async function csvEntries(
     line += record.join('').split('\n').length;
   }
   return entries;
+}
+
+function assertColumns(header: string[], records: string[][], line: number): void {
+  const columns = header.map(columnName);
+  for (const column of ['name', 'prefix', 'current', 'state']) {
+    const count = columns.filter((other) => other === column).length;
+    if (count === 1 || (count === 0 && column === 'state')) continue;
+    throw invalid(
+      `The header on line ${line} has ${count || 'no'} "${column}" columns. ` +
+        'It needs Name, Prefix and Current (in amperes), and may have State.',
+    );
+  }
+  if (columns.includes('state')) return;
+  // Passed over, such a column would leave on a supply that the file means to be off.
+  const ofStates = header.find((_heading, at) => records.some((record) => commandedState(record[at])));
+  if (ofStates === undefined) return;
+  throw invalid(
+    `The column "${shorten(ofStates, 40)}" holds states. Name it State to use them, or remove it.`,
+  );
 }
 
 /** Such a row changes what other rows mean, so leaving it out would give wrong currents. */
