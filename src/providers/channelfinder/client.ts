@@ -1,9 +1,16 @@
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
+import { ListingClock } from '../http/listing-clock.js';
 import { type RestRequest, route } from '../http/requests.js';
 import { type RestClient, StatusError } from '../http/rest-client.js';
 import { globPattern, literal } from './globs.js';
-import type { Channel, ChannelFinder, ChannelList, ChannelQuery } from './types.js';
+import {
+  CHANNELFINDER,
+  type Channel,
+  type ChannelFinder,
+  type ChannelList,
+  type ChannelQuery,
+} from './types.js';
 
 /** Small enough for its parsing not to hold up other calls. */
 const PAGE_SIZE = 1500;
@@ -11,6 +18,8 @@ const PAGE_SIZE = 1500;
 const WINDOW = 10_000;
 /** One query reads no further, however few of the channels it keeps. */
 const MAX_SCANNED = 500_000;
+/** A large facility's whole directory takes longer than a search. */
+const WHOLE_DIRECTORY = { channels: 100_000, seconds: 300 };
 /** A site can lower the largest `~size`. Above it the answer is 400, or 500 before 4.7.3. */
 const SIZE_REFUSED = [400, 500];
 const CHANNELS = '/resources/channels';
@@ -45,6 +54,8 @@ export class ChannelFinderClient implements ChannelFinder {
     const found = new Map<string, Channel>();
     let scanned = 0;
     let truncated = false;
+    const seconds = limit > WHOLE_DIRECTORY.channels ? WHOLE_DIRECTORY.seconds : undefined;
+    const clock = new ListingClock(CHANNELFINDER, seconds);
     for await (const page of this.pages(parametersOf(query), limit + 1, options)) {
       for (const wire of page.channels) {
         const channel = toChannel(wire);
@@ -53,6 +64,7 @@ export class ChannelFinderClient implements ChannelFinder {
       scanned += page.channels.length;
       truncated = page.isCut === true || found.size > limit || scanned > MAX_SCANNED;
       if (truncated) break;
+      clock.assertTimeLeft();
     }
     return { channels: [...found.values()].sort(byName).slice(0, limit), truncated };
   }
@@ -83,7 +95,9 @@ export class ChannelFinderClient implements ChannelFinder {
       }
       const last = channels.at(-1)?.name;
       // Before 4.7.0 `~search_after` is taken for a property, and so the second page is always empty.
-      if (++pageCount === 2 && (!last || last === after)) return yield* this.scroll(filter, size, read);
+      const isStuck = last ? last === after : pageCount === 1;
+      if (isStuck) return yield* this.scroll(filter, size, read);
+      pageCount++;
       yield { channels };
       if (!last || channels.length < (size ?? 0)) return;
       after = last;
@@ -107,7 +121,9 @@ export class ChannelFinderClient implements ChannelFinder {
     while (page.channels?.length) {
       yield { channels: page.channels };
       if (!page.id) return;
+      const last = page.channels.at(-1)?.name;
       page = await this.get(route`/resources/scroll/${page.id}`, query, scrollPage, read);
+      if (page.channels?.at(-1)?.name === last) throw this.rest.garbled('it sends the same page again');
     }
   }
 

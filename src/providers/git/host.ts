@@ -5,6 +5,7 @@ import { type Backend, BackendError } from '../../core/errors.js';
 import { MEGABYTE } from '../../core/files.js';
 import { MINUTE, SECOND, toIsoSeconds } from '../../core/time.js';
 import type { HttpConnections } from '../http/connections.js';
+import { ListingClock } from '../http/listing-clock.js';
 import type { RequestHeaders, RestRequest } from '../http/requests.js';
 import { RestClient, type RestReply, StatusError } from '../http/rest-client.js';
 import type { Commit, CommitQuery, FileChange, Issue, IssueQuery, Listing } from './types.js';
@@ -103,7 +104,9 @@ export abstract class GitHost {
   protected async list<Item>(request: HostRequest & PagedList<Item>, limit: number): Promise<Listing<Item>> {
     const perPage = Math.min(limit + 1, MAX_PAGE_SIZE);
     const items: Item[] = [];
+    const clock = new ListingClock(this.backend);
     for (let page = 1; items.length <= limit; page++) {
+      clock.assertTimeLeft();
       const reply = await this.send({ ...request, query: { ...request.query, per_page: perPage, page } });
       const rows = this.rest.parse(reply, request.schema);
       items.push(...rows);

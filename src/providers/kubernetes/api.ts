@@ -1,4 +1,5 @@
 // Requests to the Kubernetes API: credentials that rotate, paged lists, and errors that name the fix.
+
 import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
@@ -8,6 +9,7 @@ import { redactedStart } from '../../core/redaction.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { lazily, TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
 import type { HttpConnections } from '../http/connections.js';
+import { ListingClock } from '../http/listing-clock.js';
 import type { RestRequest } from '../http/requests.js';
 import { RestClient, type RestReply, StatusError } from '../http/rest-client.js';
 import type { ClusterSettings, Credentials } from './credentials.js';
@@ -77,7 +79,9 @@ export class KubernetesApi {
     const { rest } = await this.connection(read);
     const items: T[] = [];
     let next: string | undefined;
+    const clock = new ListingClock(KUBERNETES);
     for (let pages = 0; pages < MAX_PAGES; pages++) {
+      clock.assertTimeLeft();
       const reply = await this.send({ ...read, path, query: { ...query, limit: PAGE_SIZE, continue: next } });
       const page = rest.parse(reply, this.pageOf(schema));
       for (const item of page.items ?? []) items.push(item);

@@ -7,6 +7,7 @@ import { counted } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
 import { lazily } from '../../core/waiting.js';
 import type { HttpConnections } from '../http/connections.js';
+import { ListingClock } from '../http/listing-clock.js';
 import { basicAuth, bearerAuth, type RestRequest, route } from '../http/requests.js';
 import { NoReplyError, RestClient, StatusError } from '../http/rest-client.js';
 import {
@@ -132,7 +133,9 @@ class SaveRestoreClient implements SaveRestore {
   ): ReturnType<SaveRestore['search']> {
     const { replySchemas } = await loadWire();
     const nodes: TreeNode[] = [];
+    const clock = new ListingClock(SAVE_RESTORE);
     for (;;) {
+      clock.assertTimeLeft();
       const query = { ...filter, size: SEARCH_PAGE, from: nodes.length };
       const page = await this.rest.json({ ...read, path: '/search', query }, replySchemas.search);
       nodes.push(...page.nodes);
