@@ -106,7 +106,7 @@ export async function serveTcp(onConnection: (socket: Socket) => void) {
  */
 export async function startPvaPeer(
   pvs: Record<string, { type: object; value: object; oversized?: boolean; neverOpens?: boolean }>,
-  { latencyMs = 0 } = {},
+  { latencyMs = 0, freezesAt = '' } = {},
 ) {
   const names = Object.keys(pvs);
   const puts: Buffer[] = [];
@@ -115,12 +115,14 @@ export async function startPvaPeer(
     const wire = peerEncoding(false);
     const int = (value: number) => wire.number('uint32', value);
     const send = (command: number, payload: number[]) => socket.write(wire.message(command, payload, 24));
+    let isFrozen = false;
     const answeredGets = new Set<number>();
 
     function search(payload: Buffer) {
       for (let offset = 33; offset < payload.length; offset += 5 + payload[offset + 4]) {
         const name = payload.toString('utf8', offset + 5, offset + 5 + payload[offset + 4]);
         const id = payload.subarray(offset, offset + 4);
+        isFrozen ||= name === freezesAt;
         if (name in pvs) send(4, [...Buffer.alloc(34), ...wire.string('tcp'), 1, 0, 1, ...id]);
       }
     }
@@ -146,6 +148,7 @@ export async function startPvaPeer(
       send(2, []);
     }
     function handle(command: number, payload: Buffer) {
+      if (isFrozen) return;
       if (command === 1) send(9, [0xff]);
       if (command === 2) echo();
       if (command === 3) search(payload);

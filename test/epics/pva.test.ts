@@ -117,3 +117,10 @@ test('a long string is read whole from a server that is slow to answer', async (
   const { env } = await startPvaPeer(pvs, { latencyMs: 200 });
   expect(await epicsFor(env).read(['TEXT'])).toMatchObject([{ value: whole }]);
 });
+
+test('a string that may be cut is given only if its server still answers', async () => {
+  const pvs = { TEXT: scalar('string', 'x'.repeat(39)) };
+  const read = async (options) => epicsFor((await startPvaPeer(pvs, options)).env).read(['TEXT']);
+  expect(await read({})).toMatchObject([{ value: 'x'.repeat(39) }]);
+  expect(await read({ freezesAt: 'TEXT.VAL$' })).toMatchObject([{ state: 'unresponsive' }]);
+});

@@ -120,14 +120,24 @@ export class EpicsClient implements Epics {
       if (look) looks.push(look);
     }
     if (looks.length === 0) return results;
-    const deadlineMs = (options.deadlineMs ?? Infinity) - (performance.now() - startedAt);
+    const endsAt = startedAt + (options.deadlineMs ?? Infinity);
     const fields = looks.map(({ name }) => name);
     const patienceMs = looks.some(({ isNeeded }) => isNeeded) ? options.patienceMs : SHORT_PATIENCE_MS;
+    const deadlineMs = endsAt - performance.now();
     const answers = await this.readOnce(fields, 'value', { ...options, deadlineMs, patienceMs });
-    looks.forEach(({ reading, apply }, slot) => {
+    const doubtful: string[] = [];
+    looks.forEach(({ reading, isNeeded, apply }, slot) => {
       if (answers[slot]?.state === 'ok') apply(reading, answers[slot]);
+      else if (isNeeded) doubtful.push(reading.name);
     });
-    return results;
+    if (doubtful.length === 0 || endsAt - performance.now() < PATIENCE_MS) return results;
+    // Either the server has no longer form of these strings, or it has just gone and left them cut.
+    const again = await this.readOnce(doubtful, 'value', {
+      ...options,
+      deadlineMs: endsAt - performance.now(),
+    });
+    const gone = new Map(again.filter(({ state }) => state !== 'ok').map((one) => [one.name, one]));
+    return results.map((result) => gone.get(result.name) ?? result);
   }
 
   private readOnce(names: readonly string[], detail: Detail, options: PvReadOptions): Promise<PvResult[]> {
