@@ -189,6 +189,16 @@ describe('get_alarm_history', () => {
     expect((await old.argus.call('get_alarm_history', { device_name: 'QF1' })).truncated).toMatch(/left out/);
   });
 
+  test('rows that the logger cannot decode do not mean no alarms', async () => {
+    const { argus, alarmLogger } = await controlRoom({ alarmLogger: { alarms }, olog: { entries } });
+    alarmLogger.service.standIn = () => ({ body: [null, null] });
+    const result = await argus.call('get_alarm_history', { device_name: 'QF1' });
+    expect(result).toMatchObject({
+      alarms: null,
+      not_checked: [expect.stringContaining('none of its rows')],
+    });
+  });
+
   test('a logger that lost its database does not mean no alarms', async () => {
     const { argus, alarmLogger, olog } = await controlRoom({ alarmLogger: { alarms }, olog: { entries } });
     alarmLogger.elasticUp = false;

@@ -64,6 +64,7 @@ class AlarmLoggerClient implements AlarmLogger {
       // A logger without its database answers every search with an empty list.
       if (page.length === 0) await this.check({ signal, fresh });
       const rows = page.filter((row) => row !== null);
+      if (rows.length === 0 && page.length > 0) throw this.rest.garbled('it could decode none of its rows');
       for (const change of rows.flatMap((row) => changeOf(row) ?? [])) {
         const isWanted = change.time >= window.start && change.time <= window.end && accepts(change.pv);
         // Rows have no id, and each page repeats the last instant of the one before.

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
-import { ListingClock } from '../http/listing-clock.js';
+import { ListingClock, WHOLE_DIRECTORY_SECONDS } from '../http/listing-clock.js';
 import { type RestRequest, route } from '../http/requests.js';
 import { type RestClient, StatusError } from '../http/rest-client.js';
 import { globPattern, literal } from './globs.js';
@@ -18,8 +18,8 @@ const PAGE_SIZE = 1500;
 const WINDOW = 10_000;
 /** One query reads no further, however few of the channels it keeps. */
 const MAX_SCANNED = 500_000;
-/** A large facility's whole directory takes longer than a search. */
-const WHOLE_DIRECTORY = { channels: 100_000, seconds: 300 };
+/** A query for more channels than this is one for the whole directory. */
+const LARGEST_SEARCH = 100_000;
 /** A site can lower the largest `~size`. Above it the answer is 400, or 500 before 4.7.3. */
 const SIZE_REFUSED = [400, 500];
 const CHANNELS = '/resources/channels';
@@ -54,7 +54,7 @@ export class ChannelFinderClient implements ChannelFinder {
     const found = new Map<string, Channel>();
     let scanned = 0;
     let truncated = false;
-    const seconds = limit > WHOLE_DIRECTORY.channels ? WHOLE_DIRECTORY.seconds : undefined;
+    const seconds = limit > LARGEST_SEARCH ? WHOLE_DIRECTORY_SECONDS : undefined;
     const clock = new ListingClock(CHANNELFINDER, seconds);
     for await (const page of this.pages(parametersOf(query), limit + 1, options)) {
       for (const wire of page.channels) {

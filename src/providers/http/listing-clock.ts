@@ -2,6 +2,7 @@ import { type Backend, BackendError } from '../../core/errors.js';
 import { SECOND } from '../../core/time.js';
 
 const USUAL_SECONDS = 30;
+export const WHOLE_DIRECTORY_SECONDS = 300;
 
 /** Each page of a list has its own deadline, so many slow ones would outlast any client. */
 export class ListingClock {

@@ -3,9 +3,10 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import { Cache } from '../../core/cache.js';
 import type { ReadOptions } from '../../core/call.js';
+import { ListingClock, WHOLE_DIRECTORY_SECONDS } from '../http/listing-clock.js';
 import { type HubClient, REQUESTS_AT_ONCE } from './client.js';
 import { linkFields, linkOf } from './records.js';
-import type { HubDevice, HubDevices } from './types.js';
+import { type HubDevice, type HubDevices, KNOWLEDGE_HUB } from './types.js';
 
 const TYPE = 'Control Device';
 const PAGE_SIZE = 100;
@@ -98,7 +99,9 @@ async function allObjects(first: Page, pageAt: (offset: number) => Promise<Page>
   const step = first.objects.length;
   const pageCount = step === 0 ? 1 : Math.min(MAX_PAGES, Math.ceil((first.total ?? Infinity) / step));
   const objects = firstByUid(first.objects);
+  const clock = new ListingClock(KNOWLEDGE_HUB, WHOLE_DIRECTORY_SECONDS);
   for (let page = 1; page < pageCount; ) {
+    clock.assertTimeLeft();
     // The second page goes alone, because an older hub ignores `offset` and would only repeat itself.
     const length = page === 1 ? 1 : Math.min(REQUESTS_AT_ONCE, pageCount - page);
     const pages = await Promise.all(Array.from({ length }, (_, index) => pageAt((page + index) * step)));
