@@ -59,6 +59,8 @@ export function takeToolCalls(transport: Transport, answer: Answer): void {
 class RunningCalls {
   /** Not by id, which a faulty client may use twice. */
   private readonly running = new Map<AbortController, RequestId>();
+  /** Made while the client reads the last answer, because making one is slow. */
+  private spare: AbortController | undefined;
 
   constructor(
     private readonly transport: Transport,
@@ -69,10 +71,9 @@ class RunningCalls {
     const { name, arguments: args = {}, _meta } = params ?? {};
     if (typeof name !== 'string' || !isObject(args)) return this.reply(id, MALFORMED);
 
-    const controller = new AbortController();
+    const controller = this.spare ?? newController();
+    this.spare = undefined;
     const { signal } = controller;
-    // A fan-out has many reads waiting on this one signal.
-    setMaxListeners(0, signal);
     const progressToken = _meta?.progressToken;
     let progress = 0;
     const sendProgress = (message: string): void => {
@@ -92,6 +93,7 @@ class RunningCalls {
       if (!signal.aborted || 'closeSSEStream' in this.transport) this.reply(id, { result });
     } finally {
       this.running.delete(controller);
+      this.spare ??= newController();
     }
   }
 
@@ -111,6 +113,13 @@ class RunningCalls {
   private send(relatedRequestId: RequestId, message: JSONRPCMessage): void {
     this.transport.send(message, { relatedRequestId }).catch(() => {});
   }
+}
+
+function newController(): AbortController {
+  const controller = new AbortController();
+  // A fan-out has many reads waiting on this one signal.
+  setMaxListeners(0, controller.signal);
+  return controller;
 }
 
 function isId(value: unknown): value is RequestId {
