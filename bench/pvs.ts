@@ -8,7 +8,7 @@ import { ARGUS_COMMAND, connectClient, scratchFolder } from '../test/support/arg
 import { median, type Row, repeated, timed } from './support/measure.js';
 import { cpuMsOf, megabytesOf } from './support/processes.js';
 
-const ROUNDS = 7;
+const ROUNDS = 11;
 const SINGLE_READS = 500;
 const NAMES = Array.from({ length: 11_001 }, (_, index) => `BENCH:CELL${index % 40}:PS${index}:CURRENT_RB`);
 const [ONE] = NAMES;
