@@ -50,3 +50,27 @@ test('a put that was acknowledged and cannot be read back is written, but not ve
     message: expect.stringContaining('Written, but not verified'),
   });
 });
+
+describe('states whose labels are numbers', () => {
+  const machine = () =>
+    startMachine({ records: { GAIN: { value: 'Off', choices: ['1.0', '2.0', '5.0', 'Off'] } } });
+
+  test.each([
+    ['1.0', '1.0'],
+    [5, '5.0'],
+    ['5', '5.0'],
+    [0, '1.0'],
+  ])('%j selects %s', async (value, label) => {
+    const { argus } = await machine();
+    expect(await argus.call('set_pv', { pv_name: 'GAIN', value })).toMatchObject({ readback: label });
+  });
+
+  test.each([1, '1', 2])("%j is also another state's index, and is refused", async (value) => {
+    const { argus, puts } = await machine();
+    expect(await argus.call('set_pv', { pv_name: 'GAIN', value })).toMatchObject({
+      code: 'pv_write_rejected',
+      message: expect.stringContaining('exact label'),
+    });
+    expect(puts()).toEqual([]);
+  });
+});

@@ -51,14 +51,23 @@ export function checkCondition(condition: Condition, pv?: PvDescription): void {
 function checkAgainstPv(condition: Condition, pv: PvDescription): void {
   const { target } = condition;
   const number = numericTarget(condition);
-  if (pv.choices?.length) {
-    if (pv.choices.some((label) => isSameText(label, target))) return;
-    if (number !== undefined && pv.choices[number] !== undefined) return;
-    throw invalid(`${pv.name} has no state "${target}". Its states are ${listed(pv.choices, 16)}.`);
-  }
-  if (textIn(pv) !== undefined) return;
+  if (pv.choices?.length) checkState(condition, pv.name, pv.choices);
+  if (pv.choices?.length || textIn(pv) !== undefined) return;
   if (numberIn(pv) === undefined) throw invalid(`${pv.name} is not one value, so no condition fits it.`);
   if (number === undefined) throw invalid(`${pv.name} is a number, and the target "${target}" is not.`);
+}
+
+function checkState(condition: Condition, pvName: string, choices: readonly string[]): void {
+  const { target } = condition;
+  const number = numericTarget(condition);
+  const meant = choices.filter(
+    (label, index) => isSameText(label, target) || (parseDecimal(label) ?? index) === number,
+  );
+  const states = `Its states are ${listed(choices, 16)}.`;
+  if (meant.length === 0) throw invalid(`${pvName} has no state "${target}". ${states}`);
+  if (number !== undefined && meant.some((label) => label !== meant[0])) {
+    throw invalid(`For ${pvName}, ${target} could mean ${listed(meant)}. Test for another state. ${states}`);
+  }
 }
 
 /** Undefined when the two cannot be compared, which is neither equal nor different. */
@@ -81,8 +90,9 @@ function numericTarget({ target }: Condition): number | undefined {
   return typeof target === 'number' ? target : parseDecimal(target);
 }
 
+/** A state whose label is a number, such as a gain, counts as that number and not as its index. */
 function numberIn({ value, index }: PvReading): number | undefined {
-  if (typeof value === 'string') return index ?? parseDecimal(value);
+  if (typeof value === 'string') return parseDecimal(value) ?? index;
   return typeof value === 'object' ? undefined : Number(value);
 }
 

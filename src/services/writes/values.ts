@@ -110,22 +110,27 @@ function toElement(sent: unknown, shape: ValueShape, encode: Epics['encodeText']
   }
 }
 
-/** A label wins over an index. A number that is one state's label and another's index is refused. */
+/** A label sent as text wins. A number that is one state's label (1 for "1.0") and another's index is refused. */
 function toState(sent: unknown, choices: readonly string[]): number {
   const states = statesOf(choices);
   const text = typeof sent === 'string' || typeof sent === 'number' ? String(sent).trim() : '';
+  const number = parseDecimal(text);
   const byLabel = stateLabelled(text, choices);
-  const index = typeof sent === 'boolean' && states.length === 2 ? Number(sent) : parseDecimal(text);
+  if (byLabel !== undefined && typeof sent === 'string') return byLabel;
+  const byNumber = states.find(
+    (state) => number !== undefined && parseDecimal(choices[state] ?? '') === number,
+  );
+  const index = typeof sent === 'boolean' && states.length === 2 ? Number(sent) : number;
   const byIndex = states.find((state) => state === index);
 
   const allowed = states
     .map((state) => (choices[state] ? `${state} = "${choices[state]}"` : state))
     .join(', ');
-  const state = byLabel ?? byIndex;
+  const state = byLabel ?? byNumber ?? byIndex;
   if (state === undefined) throw new Rejection(`${shown(sent)} is not one of its states: ${allowed}.`);
-  if (typeof sent === 'number' && byIndex !== undefined && byIndex !== state) {
+  if (byIndex !== undefined && byIndex !== state) {
     throw new Rejection(
-      `${sent} is both a label and another state's index. Send the label as text: ${allowed}.`,
+      `${sent} is both a label and another state's index. Send the exact label as text: ${allowed}.`,
     );
   }
   return state;
