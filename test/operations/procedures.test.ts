@@ -164,6 +164,28 @@ describe('procedure files', () => {
 });
 
 describe('steps', () => {
+  test('write a value as it is spelt, and show it as the PV will hold it', async () => {
+    const { argus, puts } = await startMachine({
+      records: {
+        TEXT: '',
+        A: { value: 0, units: 'A' },
+        GAIN: { value: '5.0', choices: ['1.0', '2.0', '5.0'] },
+      },
+      files: procedure(`steps:
+  - { do: set, pv: TEXT, value: 007 }
+  - { do: set, pv: TEXT, value: 1.10 }
+  - { do: set, pv: GAIN, value: 1.0 }
+  - { do: set, pv: A, value: 0x10 }
+  - { do: set, pv: A, value: 2.50 }
+  - { do: ramp, pv: A, to: 3.50, step: 1.0, interval_s: 0 }`),
+      env: { ARGUS_CONFIRM_WRITES: 'always' },
+    });
+    const { action } = await argus.call(RUN, { name: 'p' });
+    expect(action).toMatch(/TEXT to "007".*GAIN to "1\.0".*A to 2\.5 A.*from 2\.5 A/s);
+    await argus.confirmed(RUN, { name: 'p' });
+    expect(puts()).toEqual(['TEXT=007', 'TEXT=1.10', 'GAIN=0', 'A=16', 'A=2.5', 'A=3.5']);
+  });
+
   test("are all checked first, a ramp's by its own size, and count once against a rate", async () => {
     const ramp = (step: number) =>
       `${HEAD}steps:\n  - { do: set, pv: B, value: 1 }\n  - { do: ramp, pv: A, to: 0.6, step: ${step}, interval_s: 0 }`;

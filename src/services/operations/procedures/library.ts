@@ -82,7 +82,8 @@ export class ProcedureLibrary {
     const text = await readProcedure(configured(this.folder, PROCEDURES), fileName);
     const file = await parseYaml(text, fileName);
     const { description, parameters } = checkYaml(file, headSchema);
-    const resolve: Procedure['resolve'] = (args) => checkYaml(filledIn(file, args), bodySchema);
+    const spelled = (await parseYaml(text, fileName, { asText: true })).value;
+    const resolve: Procedure['resolve'] = (args) => checkYaml(filledIn(file, spelled, args), bodySchema);
     return {
       name,
       description,

@@ -68,19 +68,29 @@ export function deviceArgument({ name, pvs, keyPvs }: Device): Argument {
   return { value: name, pv };
 }
 
-/** The file's steps with their placeholders filled in. What is filled in is never searched again. */
-export function filledIn(file: YamlFile, args: Arguments): YamlFile {
+/**
+ * The file's steps with their placeholders filled in. What is filled in is never searched again.
+ * @param spelled the same document with every scalar as text
+ */
+export function filledIn(file: YamlFile, spelled: unknown, args: Arguments): YamlFile {
   let count = 0;
   const fill = (value: unknown, path: PropertyKey[]): unknown => {
     const fault: Fault = (message) => invalid(`${file.source}, line ${file.lineOf(path)}: ${message}`);
     if (++count > MAX_VALUES) throw fault('the steps are too large.');
     if (typeof value === 'string') return filledText(value, args, fault);
+    if (typeof value === 'number' && path.includes('value')) return asSpelled(value, path, spelled);
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item, index) => fill(item, [...path, index]));
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]));
   };
   const { preconditions, steps, on_abort } = file.value as Record<string, unknown>;
   return { ...file, value: fill({ preconditions, steps, on_abort }, []) };
+}
+
+/** `007` and `1.10` stay text, since only the PV's type tells whether they are numbers. */
+function asSpelled(number: number, path: PropertyKey[], spelled: unknown): number | string {
+  const text = String(path.reduce((parent, key) => Reflect.get(Object(parent), key), spelled));
+  return text === String(number) || parseDecimal(text) === undefined ? number : text;
 }
 
 function filledText(text: string, args: Arguments, fault: Fault): number | string {

@@ -1,5 +1,6 @@
 // Checks each step ahead of time, so that a procedure whose last step would be refused never takes its first.
 import type { Call } from '../../../core/call.js';
+import { parseDecimal } from '../../../core/numbers.js';
 import { listed, shorten } from '../../../core/text.js';
 import { SECOND } from '../../../core/time.js';
 import type { Rate } from '../../../providers/store/types.js';
@@ -9,7 +10,7 @@ import type { Logbook } from '../../logbook/types.js';
 import { failureError } from '../../pvs/failures.js';
 import type { WritePlan } from '../../writes/plan.js';
 import { parsePvAddress } from '../../writes/pv-address.js';
-import type { PvWriteRequest } from '../../writes/pv-checks.js';
+import type { CheckedWrite, PvWriteRequest } from '../../writes/pv-checks.js';
 import type { PvWrites } from '../../writes/pv-writes.js';
 import { shown } from '../../writes/values.js';
 import type { Job } from '../jobs/job.js';
@@ -120,11 +121,12 @@ export class StepPlanner {
   }
 
   private async planSet(name: string, value: unknown): Promise<PlannedStep> {
-    const number = typeof value === 'number' ? value : undefined;
-    await this.checkWrites(name, [{ name, value, from: this.isAborting ? number : this.expected.get(name) }]);
+    const number = Array.isArray(value) ? undefined : parseDecimal(String(value));
+    const from = this.isAborting ? number : this.expected.get(name);
+    const [write] = await this.checkWrites(name, [{ name, value, from }]);
     if (number !== undefined) this.expected.set(name, number);
     return {
-      text: `Set ${name} to ${shown(value, this.unitsOf(name))}`,
+      text: `Set ${name} to ${shown(write?.value ?? value, this.unitsOf(name))}`,
       run: (job) => this.pvSteps(job).set({ name, value }),
     };
   }
@@ -183,17 +185,19 @@ export class StepPlanner {
     return { text: preview, run };
   }
 
-  private async checkWrites(name: string, requests: PvWriteRequest[]): Promise<void> {
+  private async checkWrites(name: string, requests: PvWriteRequest[]): Promise<CheckedWrite[]> {
     // A PV may be dead until its IOC has been restarted. It is checked when its turn comes.
     if (this.isAfterRestart && this.live(name).state !== 'ok') {
       this.targets.push(parsePvAddress(name).record);
-      return;
+      return [];
     }
-    for (const { targets, rates, previous } of await this.needs.pvWrites.check(requests, this.call)) {
+    const writes = await this.needs.pvWrites.check(requests, this.call);
+    for (const { targets, rates, previous } of writes) {
       this.targets.push(...targets);
       this.rates.push(...rates);
       this.previous.set(name, previous.value);
     }
+    return writes;
   }
 
   private unitsOf(name: string): string | undefined {
