@@ -35,7 +35,7 @@ describe('finding snapshots', () => {
     });
   });
 
-  test('searches names with hyphens, descriptions, and beyond the first page', async () => {
+  test('searches names with hyphens, descriptions, tags, and beyond the first page', async () => {
     const many = Array.from({ length: 1005 }, (_, n) => ({
       name: `hourly ${1000 + n}`,
       created: 1e12 + n,
@@ -47,6 +47,7 @@ describe('finding snapshots', () => {
     const names = async (args) => (await argus.call('search_snapshots', args)).nodes.map(({ name }) => name);
     expect(await names({ query: 'q1-ramp' })).toEqual(['Q1-ramp']);
     expect(await names({ query: 'shutdown' })).toEqual(['a-older']);
+    expect(await names({ query: 'Golden' })).toEqual(['Q1-ramp']);
     expect(await names({ query: '";|' })).toEqual([]);
     expect((await names({ query: 'hourly' }))[0]).toBe('hourly 2004');
     expect(await names({ query: 'hourly', offset: 1004 })).toEqual(['hourly 1000']);

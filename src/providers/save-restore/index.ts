@@ -77,6 +77,8 @@ class SaveRestoreClient implements SaveRestore {
     const found = await Promise.all([
       this.allHits({ name: terms }, read),
       this.allHits({ desc: terms }, read),
+      // The service matches tags word by word, in lower case, and takes a dot for a field's name.
+      ...(/^[\p{L}\p{N}_]+$/u.test(terms) ? [this.allHits({ tags: terms.toLowerCase() }, read)] : []),
     ]);
     const byId = new Map(found.flatMap(({ nodes }) => nodes).map((node) => [node.id, node]));
     return { nodes: [...byId.values()], isComplete: found.every(({ isComplete }) => isComplete) };

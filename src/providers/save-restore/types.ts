@@ -73,7 +73,7 @@ export interface SaveRestore extends Checkable {
   children(id: string, read: ReadOptions): Promise<TreeNode[]>;
   /** Such as `/Ring/Quads`. */
   pathOf(id: string, read: ReadOptions): Promise<string>;
-  /** Nodes with all the words in their name, or all in their description, in no useful order. */
+  /** Nodes with all the words in their name, all in their description, or a single word in a tag. In no useful order. */
   search(words: string, read: ReadOptions): Promise<{ nodes: TreeNode[]; isComplete: boolean }>;
   configuredPvs(configurationId: string, read: ReadOptions): Promise<ConfiguredPv[]>;
   /** The items of a snapshot, or of all that a composite snapshot includes. */

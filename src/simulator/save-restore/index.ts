@@ -86,8 +86,10 @@ function includedItems({ items, members = [] }: StoredNode): Item[] {
 
 /** Sorted by name, never by date. Unknown keys are ignored. */
 function search(tree: Tree, query: URLSearchParams): object {
+  const tag = query.get('tags');
   const hits = [...tree.nodes.values()]
     .map(({ fields }) => fields)
+    .filter(({ tags }) => tag === null || tags?.some(({ name }) => wordsOf(name).includes(tag)))
     .filter(
       ({ name, description }) => matches(name, query.get('name')) && matches(description, query.get('desc')),
     )
@@ -99,13 +101,16 @@ function search(tree: Tree, query: URLSearchParams): object {
 
 /** Each bare term must lie inside one word, so one with a hyphen finds nothing unless it is quoted. */
 function matches(text: string | null, terms: string | null): boolean {
-  const wordsOf = (phrase: string): string[] => phrase.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
   const words = wordsOf(text ?? '');
   return (terms?.toLowerCase().match(/"[^"]*"|[^\s,;|]+/g) ?? []).every((term) =>
     term.startsWith('"')
       ? ` ${words.join(' ')} `.includes(` ${wordsOf(term).join(' ')} `)
       : words.some((word) => word.includes(term.replaceAll('*', ''))),
   );
+}
+
+function wordsOf(phrase: string): string[] {
+  return phrase.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 }
 
 function write(tree: Tree, spec: SaveRestoreSpec, request: SimulatedRequest): SimulatedReply {

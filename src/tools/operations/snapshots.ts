@@ -26,7 +26,7 @@ export const searchSnapshots = readTool({
   name: 'search_snapshots',
   title: 'Find snapshots',
   description:
-    "Browse save-and-restore, newest first: a configuration's snapshots, a node's children, or nodes that match words. With no argument, the top folders.",
+    "Browse save-and-restore, newest first: a configuration's snapshots, a node's children, or nodes that match words or one tag (golden). With no argument, the top folders.",
   toolset: 'operations',
   input: {
     configuration: configuration.optional(),
