@@ -2,7 +2,7 @@
 import { Line } from '../line.js';
 
 /** An IOC is fastest while what it holds fits its processor's cache. */
-const PER_ROUND = { least: 48, most: 512 };
+const PER_ROUND = { least: 24, most: 512 };
 /** A distant server gets larger rounds, or nearly all of the time would be spent on the way. */
 const PER_MS_OF_ROUND_TRIP = 12;
 
