@@ -7,7 +7,7 @@ import { glob } from 'tinyglobby';
 const COMMON: BuildOptions = {
   bundle: true,
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   outdir: 'dist',
   logLevel: 'warning',
   // Large, or tied to files in their own folder. Each is loaded on first use, from node_modules.

@@ -1,6 +1,5 @@
 // Writes the pages that come from the definitions. With --check it fails if they are out of date.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { groupBy } from '../src/core/collections.js';
 import { parseSettings } from '../src/core/environment.js';
 import { SETTING_GROUPS } from '../src/core/settings.js';
 import { inputSchemaOf, type PropertySchema } from '../src/server/schemas.js';
@@ -41,7 +40,7 @@ function toolSection(tool: Tool): string {
 }
 
 function toolsPage(): string {
-  const sections = [...groupBy<Tool, string>(TOOLS, (tool) => tool.toolset)].map(
+  const sections = [...Map.groupBy(TOOLS, (tool) => tool.toolset)].map(
     ([toolset, tools]) => `## Toolset \`${toolset}\`\n\n${tools.map(toolSection).join('\n\n')}`,
   );
   return ['# Tools', NOTICE, ...sections].join('\n\n');

@@ -22,4 +22,3 @@ install epics epics-base python=3.12 pyepics caproto mcp
 install kubernetes kubernetes-server kubernetes-client etcd
 install opensearch opensearch
 install servers valkey-server prometheus kubernetes-helm
-install node24 nodejs=24

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hideSecrets, REDACTED, redactText } from '../src/core/redaction.js';
 
@@ -237,9 +237,9 @@ test.each(ORDINARY)('leaves %j alone', (text) => {
   expect(redactText(text)).toBe(text);
 });
 
-test('no password survives, whatever its characters', () => {
+test('no password survives, whatever its characters', async () => {
   const passwords = fc.stringMatching(/^[!#-&(-~]{0,20}$/).map((middle) => `Zq${middle}Xw`);
-  fc.assert(
+  await fc.assert(
     fc.property(passwords, (password) => {
       const forms = [`  password: ${password}`, `DB_PASSWORD=${password}`, JSON.stringify({ password })];
       forms.push(`https://op:${password.replace(/@|:\/\//g, '')}@git.example.org/a`);
@@ -291,9 +291,9 @@ test.each([
   expect(process.cpuUsage(before).user / 1e6).toBeLessThan(3);
 });
 
-test('every line stays a line, so that logs and edits can be matched with their originals', () => {
+test('every line stays a line, so that logs and edits can be matched with their originals', async () => {
   const pieces = fc.constantFrom(...Object.values(SECRETS).flat(), ...ORDINARY, '\n', '\\\n');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(pieces), (parts) => {
       const text = parts.join('').replace(/[«»]/g, '');
       expect(redactText(text).split('\n')).toHaveLength(text.split('\n').length);

@@ -1,15 +1,3 @@
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }
@@ -18,4 +6,13 @@ export function chunked<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );
+}
+
+/** Adds `item` to the list under each key. A key that repeats adds it once. */
+export function addUnder<Item>(map: Map<string, Item[]>, keys: Iterable<string>, item: Item): void {
+  for (const key of keys) {
+    const list = map.get(key);
+    if (!list) map.set(key, [item]);
+    else if (list.at(-1) !== item) list.push(item);
+  }
 }

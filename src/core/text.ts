@@ -14,12 +14,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-}
-
 /** Matches a whole name, or any of several, in any case: QF12 in "SR:QF12:I" and "QF12,", but not in "QF120". */
 export function wholeName(names: string | readonly string[]): RegExp {
-  const choices = [names].flat().map(escapeRegExp).join('|');
+  const choices = [names].flat().map(RegExp.escape).join('|');
   return new RegExp(`(?<![\\p{L}\\p{N}])(?:${choices})(?![\\p{L}\\p{N}])`, 'iu');
 }

@@ -1,7 +1,6 @@
 // From what a model sent to a tool's typed arguments: forgiving where the meaning is certain.
 import * as z from 'zod';
 import { invalid } from '../core/errors.js';
-import { getOrCreate } from '../core/maps.js';
 import { parseDecimal } from '../core/numbers.js';
 import { listed, shorten } from '../core/text.js';
 import type { Tool } from '../tools/tool.js';
@@ -30,7 +29,7 @@ export function tidyArguments(tool: Tool, sent: Record<string, unknown>): Record
 }
 
 export function parseArguments(tool: Tool, args: Record<string, unknown>): Record<string, unknown> {
-  const validator = getOrCreate(validators, tool, () => z.compile(z.object(tool.input)));
+  const validator = validators.getOrInsertComputed(tool, () => z.compile(z.object(tool.input)));
   const parsed = validator.safeParse(args);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, MAX_REPORTED_ISSUES).map(({ path, message }) => {

@@ -1,6 +1,5 @@
 // A tool's input as clients see it: flat JSON Schema that every model provider accepts.
 import * as z from 'zod';
-import { getOrCreate } from '../core/maps.js';
 import type { Tool } from '../tools/tool.js';
 
 export interface PropertySchema {
@@ -31,7 +30,7 @@ const UNPUBLISHED = [
 const published = new WeakMap<Tool, InputSchema>();
 
 export function inputSchemaOf(tool: Tool): InputSchema {
-  return getOrCreate(published, tool, () => describeInput(tool));
+  return published.getOrInsertComputed(tool, () => describeInput(tool));
 }
 
 function describeInput(tool: Tool): InputSchema {

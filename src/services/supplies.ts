@@ -1,5 +1,4 @@
 // A magnet's power supply: its four PVs, and what their values mean.
-import { groupBy } from '../core/collections.js';
 import type { PvResult, PvValue } from '../providers/epics/types.js';
 import { holds } from './history/conditions.js';
 import { parsePvAddress } from './writes/pv-address.js';
@@ -86,7 +85,7 @@ export function trusted(pv: PvResult): PvValue {
 
 /** Operators know a supply by the end of its prefix. Those that share it keep their whole prefix. */
 export function namer(supplies: readonly Supply[]): (supply: Supply) => string {
-  const namesakes = groupBy(supplies, ({ prefix }) => shortName(prefix));
+  const namesakes = Map.groupBy(supplies, ({ prefix }) => shortName(prefix));
   return ({ prefix }) => (namesakes.get(shortName(prefix))?.length === 1 ? shortName(prefix) : prefix);
 }
 

@@ -1,5 +1,4 @@
 // How Olog and the alarm logger read search values. They share this code in Phoebus too.
-import { escapeRegExp } from '../core/text.js';
 import { durationOf } from '../core/time.js';
 
 const LOCAL_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d(:\d\d(\.\d{3})?)?$/;
@@ -12,7 +11,7 @@ export function phoebusTime(text: string, zoneOffsetMs: number): number {
 }
 
 export function globPattern(glob: string, flags = ''): RegExp {
-  return new RegExp(`^${escapeRegExp(glob).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, flags);
+  return new RegExp(`^${RegExp.escape(glob).replaceAll('\\*', '.*').replaceAll('\\?', '.')}$`, flags);
 }
 
 export function isAtLeast(version: string, least: string): boolean {

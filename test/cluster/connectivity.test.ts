@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { pingOutcome } from '../../src/providers/network/protocols.js';
 import { GuardedProbes } from '../../src/services/cluster/guarded-probes.js';
@@ -12,9 +12,9 @@ import { hardware, open } from './support.js';
 describe('the address guard, as a pure function', () => {
   const EVERYTHING = ['0.0.0.0/0', '::/0'];
 
-  test('no link-local address passes in any spelling, whatever the inventory and the site allow', () => {
+  test('no link-local address passes in any spelling, whatever the inventory and the site allow', async () => {
     const byte = fc.integer({ min: 0, max: 255 });
-    fc.assert(
+    await fc.assert(
       fc.property(
         byte,
         byte,

@@ -229,7 +229,7 @@ describe('list_iocs', () => {
     }));
     const { argus } = await open({ kubernetes: { iocs: many } });
     const names = new Set();
-    for (let offset = 0; offset !== undefined; ) {
+    for (let offset = 0; offset !== undefined;) {
       const page = await argus.call('list_iocs', { offset });
       for (const { name } of page.iocs) names.add(name);
       offset = page.next_offset;

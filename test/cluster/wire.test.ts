@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:https';
+import { createSecureServer } from 'node:http2';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { generate } from 'selfsigned';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { applicationSchema } from '../../src/providers/argocd/wire.js';
@@ -70,8 +70,8 @@ describe('logs', () => {
     expect(lines.at(-1)).toEqual({ time: Date.UTC(2026, 0, 1, 0, 0, 5), text: 'ready' });
   });
 
-  test('plain lines come through as they are', () => {
-    fc.assert(
+  test('plain lines come through as they are', async () => {
+    await fc.assert(
       fc.property(fc.array(fc.stringMatching(/^[A-F][A-F0-9 ]{0,20}$/)), (texts) => {
         expect(logLines(texts.join('\n'))).toEqual(texts.map((text) => ({ time: undefined, text })));
       }),
@@ -134,11 +134,14 @@ describe('credentials', () => {
       keyType: 'ec',
       algorithm: 'sha256',
     });
-    const api = createServer({ cert, key, ca: cert, requestCert: true }, (_, reply) =>
-      reply.end('{"items":[]}'),
-    );
+    const versions = new Set();
+    const tls = { cert, key, ca: cert, requestCert: true };
+    const api = createSecureServer({ ...tls, allowHTTP1: true }, ({ httpVersion }, reply) => {
+      versions.add(httpVersion);
+      reply.end('{"items":[]}');
+    });
     await once(api.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void api.close().closeAllConnections());
+    onTestFinished(() => void api.close());
     const server = { server: `https://127.0.0.1:${api.address().port}`, 'tls-server-name': 'localhost' };
     const user = { 'client-certificate-data': btoa(cert), 'client-key': 'key.pem' };
     const listAs = async (cluster) => {
@@ -147,6 +150,7 @@ describe('credentials', () => {
     };
     expect((await listAs({ ...server, 'certificate-authority-data': btoa(cert) })).status).toBe('success');
     expect((await listAs(server)).message).toContain('CERT');
+    expect([...versions]).toEqual(['1.1']);
   });
 
   test('an exec plugin gives the token', async () => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { globPattern, literal } from '../../src/providers/channelfinder/globs.js';
 import { serveHttp } from '../../src/simulator/http-service.js';
@@ -78,8 +78,8 @@ test.each([
   expect(facility.channelFinder.service.requestCount).toBe(requestCount);
 });
 
-test('escaped text matches itself and nothing longer', () => {
-  fc.assert(
+test('escaped text matches itself and nothing longer', async () => {
+  await fc.assert(
     fc.property(fc.string(), (text) => {
       const pattern = globPattern([literal(text)]);
       return pattern.test(text) && !pattern.test(`${text}x`);

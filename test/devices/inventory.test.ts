@@ -37,6 +37,20 @@ async function argusReading(content: string | Uint8Array) {
   return { ...argus, path, list: (args = {}) => argus.call('list_beamline_devices', args) };
 }
 
+test('reads what Helm reads, though strict YAML forbids it', async () => {
+  const { list } = await argusReading(`softiocs:
+  - name: a
+    iocprefix: "TST"#no space before this comment
+    description: "two
+    lines"
+    devices: [
+    { name: Q1 },
+    { name: Q2 }
+    ]
+`);
+  expect((await list()).devices.map(({ name }) => name)).toEqual(['Q1', 'Q2']);
+});
+
 test('reads an epik8s file', async () => {
   const { list, devices } = await argusReading(BEAMLINE);
   const result = await list();

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { digestLog } from '../../src/services/diagnosis/log-digest.js';
 
@@ -56,11 +56,11 @@ test('only the last run counts as booted', () => {
   expect(digest('Failed to load x.db', 'All initialization complete').hasBooted).toBe(true);
 });
 
-test('repeating a log changes only the counts', () => {
+test('repeating a log changes only the counts', async () => {
   const line = fc
     .tuple(fc.constantFrom('No reply', 'error', 'ring buffer full', 'ok'), fc.string())
     .map((parts) => parts.join(' '));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), (lines) => {
       const doubled = digest(...lines).notes.map((note) => ({ ...note, count: 2 * note.count }));
       expect(digest(...lines, ...lines).notes).toEqual(doubled);

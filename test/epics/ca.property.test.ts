@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteSink } from '../../src/providers/epics/bytes.js';
 import { decodeProperties, decodeReading, Form } from '../../src/providers/epics/ca/dbr.js';
@@ -41,7 +41,7 @@ function replyFor(spec, form: number) {
   return out.take();
 }
 
-test('messages survive any packet boundaries, with plain and extended headers', () => {
+test('messages survive any packet boundaries, with plain and extended headers', async () => {
   const uint32 = fc.nat(2 ** 32 - 1);
   const size = fc.oneof(
     { weight: 9, arbitrary: fc.nat(8) },
@@ -56,7 +56,7 @@ test('messages survive any packet boundaries, with plain and extended headers', 
     size,
     fc.nat(255),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(message), chunkSizes, (messages, sizes) => {
       const out = new ByteSink();
       for (const [command, type, count, one, two, words, filler] of messages) {
@@ -83,8 +83,8 @@ test('messages survive any packet boundaries, with plain and extended headers', 
   );
 });
 
-test('every native type comes back as it was sent', () => {
-  fc.assert(
+test('every native type comes back as it was sent', async () => {
+  await fc.assert(
     fc.property(records, chunkSizes, (spec, sizes) => {
       const { type: _type, ...expected } = spec;
       const readings = [];
@@ -98,8 +98,8 @@ test('every native type comes back as it was sent', () => {
   );
 });
 
-test('mutated replies are read or refused, within bounded memory', () => {
-  fc.assert(
+test('mutated replies are read or refused, within bounded memory', async () => {
+  await fc.assert(
     fc.property(
       records,
       fc.constantFrom(Form.time, Form.control),
@@ -121,9 +121,9 @@ test('mutated replies are read or refused, within bounded memory', () => {
   );
 });
 
-test('a float32 becomes a shortest decimal that is the same float32', () => {
+test('a float32 becomes a shortest decimal that is the same float32', async () => {
   const digitsOf = (number: number) => number.toExponential().replace(/e.*|\D/g, '').length;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.float({ noNaN: true, noDefaultInfinity: true }), (value) => {
       fc.pre(Math.abs(value) > 1.2e-38);
       const decimal = shortestFloat32(value);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteSink, WireError } from '../../src/providers/epics/bytes.js';
 import { DataReader, hasBit } from '../../src/providers/epics/pva/data.js';
@@ -113,8 +113,8 @@ function decoded(bytes: Buffer, sizes: number[]) {
 const decoderOf = (bytes, isLittleEndian = true) =>
   new Decoder(Buffer.from(bytes), 0, bytes.length, isLittleEndian, UTF8);
 
-test('any structure survives both byte orders, segments and any packet boundaries', () => {
-  fc.assert(
+test('any structure survives both byte orders, segments and any packet boundaries', async () => {
+  await fc.assert(
     fc.property(messagesOf(fc.record({ fields: membersOf(2) })), chunkSizes, (message, sizes) => {
       expect(decoded(encoded(message), sizes).map(({ value }) => value)).toEqual([
         untagged(message.type, message.value),
@@ -123,9 +123,9 @@ test('any structure survives both byte orders, segments and any packet boundarie
   );
 });
 
-test("a put's bytes are those of the specification", () => {
+test("a put's bytes are those of the specification", async () => {
   const structures = scalarOrArray.map((value) => ({ fields: { before: 'int8', value } }));
-  fc.assert(
+  await fc.assert(
     fc.property(messagesOf(structures), ({ type, value: { value }, isLittleEndian }) => {
       const wire = peerEncoding(isLittleEndian);
       const described = new TypeCache().required(decoderOf(wire.describe(type), isLittleEndian));
@@ -141,8 +141,8 @@ test("a put's bytes are those of the specification", () => {
   );
 });
 
-test('a bit keeps its place in both byte orders', () => {
-  fc.assert(
+test('a bit keeps its place in both byte orders', async () => {
+  await fc.assert(
     fc.property(fc.nat(300), fc.boolean(), (bit, isLittleEndian) => {
       const bytes = new Encoder(new ByteSink(), isLittleEndian).bit(bit).out.take();
       return hasBit(decoderOf(bytes, isLittleEndian).bitSet(), bit);
@@ -151,12 +151,12 @@ test('a bit keeps its place in both byte orders', () => {
   expect(hasBit(decoderOf([9, 0, 0, 0, 0, 0, 0, 0, 2, 0], false).bitSet(), 1)).toBe(true);
 });
 
-test('mutated and oddly typed messages are read or refused, within bounded memory', () => {
+test('mutated and oddly typed messages are read or refused, within bounded memory', async () => {
   const structures = fc.record({
     id: fc.constantFrom('', 'epics:nt/NTScalar:1.0', 'epics:nt/NTEnum:1.0', 'epics:nt/NTNDArray:1.0'),
     fields: membersOf(2, ['value', 'alarm', 'timeStamp', 'display', 'dimension']),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(messagesOf(structures), mutations, chunkSizes, (message, changes, sizes) => {
       const bytes = mutated(encoded(message), changes);
       return (

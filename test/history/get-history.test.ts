@@ -182,7 +182,7 @@ test('pages give every sample once, even where several share a millisecond', asy
   const values = Array.from({ length: 100 }, (_, n) => ({ time: at(0) + n * 0.25, value: n }));
   const argus = await argusOn({ archiver: { pvs: { PV: { samples: values } } } });
   const rows = [];
-  for (let start = iso(-1); start; ) {
+  for (let start = iso(-1); start;) {
     const page = await argus.call('get_history', { pv_name: 'PV', start, end: hour.end, page_size: 7 });
     rows.push(...page.points);
     start = page.next_start;

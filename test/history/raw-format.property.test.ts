@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ELEMENT_TYPES, RawDecoder } from '../../src/providers/archiver/raw-format.js';
 import { MAX_LINE_BYTES } from '../../src/providers/archiver/raw-lines.js';
@@ -42,8 +42,8 @@ function decode(bytes: Uint8Array, cuts: number[] = [], samples = []) {
   return { samples, metadata: decoder.metadata };
 }
 
-test('every type survives a round trip, wherever the reply is cut into pieces', () => {
-  fc.assert(
+test('every type survives a round trip, wherever the reply is cut into pieces', async () => {
+  await fc.assert(
     fc.property(reply, fc.array(fc.nat(), { maxLength: 300, size: 'max' }), ({ samples, bytes }, cuts) => {
       const decoded = decode(bytes, cuts);
       expect(decoded.metadata.units).toBe('µA\n');
@@ -59,13 +59,13 @@ test('every type survives a round trip, wherever the reply is cut into pieces', 
   );
 });
 
-test('mutated input gives an error or usable samples, with at most one element or character per byte', () => {
+test('mutated input gives an error or usable samples, with at most one element or character per byte', async () => {
   const insertion = fc.oneof(
     fc.uint8Array({ maxLength: 4 }).map((bytes) => [...bytes]),
     fc.constantFrom([0x0a], [0x1b], [0x1a, 0xff, 0xff, 0xff, 0xff, 0x07], Array(12).fill(0xff)),
   );
   const edits = fc.array(fc.tuple(fc.nat(), fc.nat(3), insertion), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(reply, edits, ({ bytes }, changes) => {
       const mutated = [...bytes];
       for (const [place, removed, inserted] of changes)

@@ -10,7 +10,7 @@ import { TOOLS } from '../../src/tools/index.js';
 import { scratchFolder, startArgus } from '../support/argus.js';
 import { auditRecords } from '../support/audit.js';
 import { startWholeFacility, THROUGH_HUB } from '../support/whole-facility.js';
-import { ESCAPED, oddValuesFor, wrongTypesFor } from './hostile-values.js';
+import { ESCAPED, oddValuesFor, randomTexts, wrongTypesFor } from './hostile-values.js';
 
 // Hostile text that happens to be a host name must not be asked of this machine's name server.
 vi.mock('node:dns/promises', () => ({ lookup: () => Promise.reject(new Error('ENOTFOUND')) }));
@@ -86,7 +86,7 @@ describe.each(SETUPS)('$name', ({ env, tools }) => {
       }
 
       const faults = await Promise.all(
-        casesOf(tool, facility, outsideTexts).map(async (trial) => {
+        (await casesOf(tool, facility, outsideTexts)).map(async (trial) => {
           const found = await answersTo(tool, trial.args).then(
             (answers) => answers.map((answer) => faultIn(answer, tool, trial)).find(Boolean),
             (error) => `no answer: ${error.message}`,
@@ -107,14 +107,15 @@ describe.each(SETUPS)('$name', ({ env, tools }) => {
 });
 
 /** Each argument is tried in the first of the tool's usual calls that has it. */
-function casesOf(tool, facility, outsideTexts) {
-  return Object.entries(inputSchemaOf(tool).properties).flatMap(([name, schema]) => {
+async function casesOf(tool, facility, outsideTexts) {
+  const byArgument = Object.entries(inputSchemaOf(tool).properties).map(async ([name, schema]) => {
     const usual = () => {
       const calls = facility.usualCalls(tool.name);
       return calls.find((call) => name in call) ?? calls[0];
     };
     const trial = (value, isWrongType) => ({ name, isWrongType, args: { ...usual(), [name]: value } });
-    const odd = oddValuesFor(schema, usual()[name], tool.name + name, outsideTexts);
+    const texts = [...outsideTexts, ...(await randomTexts(tool.name + name))];
+    const odd = oddValuesFor(schema, usual()[name], texts);
     return [
       ...wrongTypesFor(schema).map((value) => trial(value, true)),
       // A watch lasts as long as it is asked to.
@@ -123,6 +124,7 @@ function casesOf(tool, facility, outsideTexts) {
         .map((value) => trial(value, false)),
     ];
   });
+  return (await Promise.all(byArgument)).flat();
 }
 
 function faultIn({ text, isError, result }, tool, { name, args, isWrongType }) {

@@ -1,5 +1,5 @@
 // What a confused model, or text pasted from somewhere else, may put into an argument.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** A backend that sees this as a parameter, a header or the start of a path has been given more than text. */
 export const ESCAPED = 'escaped';
@@ -59,7 +59,7 @@ const pieces = fc.oneof(
 const mixtures = fc.array(pieces, { minLength: 1, maxLength: 6 }).map((parts) => parts.join(''));
 
 /** A few in an ordinary run, and hundreds under `npm run fuzz`. */
-function randomTexts(salt: string) {
+export function randomTexts(salt: string) {
   const { seed, numRuns } = fc.readConfigureGlobal();
   const saltedSeed = [...salt].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) | 0, seed);
   return fc.sample(mixtures, { seed: saltedSeed, numRuns: Math.ceil(numRuns / 50) });
@@ -74,8 +74,8 @@ export function wrongTypesFor({ type }) {
 }
 
 /** Values of the schema's type, or near it. `usual` is the argument's ordinary value, if it has one. */
-export function oddValuesFor(schema, usual, salt: string, moreTexts: string[]) {
-  const texts = [...ODD_TEXTS, ...METACHARACTERS, ...HUGE_TEXTS, ...moreTexts, ...randomTexts(salt)];
+export function oddValuesFor(schema, usual, moreTexts: string[]) {
+  const texts = [...ODD_TEXTS, ...METACHARACTERS, ...HUGE_TEXTS, ...moreTexts];
   const anything = [...texts, ...ODD_NUMBERS, [], {}, true, [1, 'a', null]];
   const inEachKey = (keys: string[], base, values) =>
     keys.flatMap((key) => values.map((value) => ({ ...base, [key]: value })));
@@ -88,7 +88,7 @@ export function oddValuesFor(schema, usual, salt: string, moreTexts: string[]) {
     case 'boolean':
       return [true, false, '', 'TRUE'];
     case 'array': {
-      const items = oddValuesFor(schema.items, usual?.[0], salt, moreTexts);
+      const items = oddValuesFor(schema.items, usual?.[0], moreTexts);
       const item = usual?.[0] ?? 'x';
       return [[], [null], [item, item], Array(50_000).fill(item), ...items.map((one) => [one])];
     }

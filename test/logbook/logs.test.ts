@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { controlRoom, minutesAgo } from './support.js';
 
@@ -57,7 +57,7 @@ describe('search_pod_logs', () => {
     const { argus, loki } = await controlRoom({ loki: { lines } });
     const syntax = fc.string({ unit: fc.constantFrom(...'"`\\{}|~=.*,µ'), minLength: 1 });
     await fc.assert(
-      fc.asyncProperty(syntax, async (text) => {
+      fc.property(syntax, async (text) => {
         loki.lines[0] = { ...logged('mag', 1, `<${text}>`), container: text };
         expect(texts(await argus.call('search_pod_logs', { query: text, container: text }))).toEqual([
           `<${text}>`,

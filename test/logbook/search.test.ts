@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toIso } from '../../src/core/time.js';
 import { controlRoom, minutesAgo } from './support.js';
@@ -84,7 +84,7 @@ test('any text is searched for as text', async () => {
   const { argus, olog } = await controlRoom({ olog: {} });
   const characters = fc.constantFrom(...'aZ9µ日"\'*?,;|+\\:%&=(.');
   await fc.assert(
-    fc.asyncProperty(fc.string({ unit: characters, minLength: 1 }), async (text) => {
+    fc.property(fc.string({ unit: characters, minLength: 1 }), async (text) => {
       olog.entries.length = 0;
       const { id } = olog.add({ title: 'Note', text: `About ${text} here`, tags: [text] });
       expect(numbers(await argus.call('search_logbook', { device: text, tag: text }))).toEqual([id]);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ArgusError } from '../../src/core/errors.js';
 import { parseMagnetFile } from '../../src/services/operations/magnets/file-format.js';
@@ -110,7 +110,7 @@ test('a current is read as written, or its row is refused', async () => {
     { minLength: 1 },
   );
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       currents,
       fc.constantFrom(',', ';', '\t'),
       fc.constantFrom('.', ','),
@@ -133,7 +133,7 @@ test('a current is read as written, or its row is refused', async () => {
 
 test('no text crashes the reader', async () => {
   await fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom('', 'Name,Prefix,Current\n'),
       fc.string({ unit: 'binary' }),
       async (head, text) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toJson } from '../../src/core/json.js';
 import { parseTime } from '../../src/core/time.js';
@@ -17,7 +17,7 @@ test('a cut keeps the leading keys, and says what went and how to get it', () =>
   expect(cut.truncated).toBe(`Cut to fit: rows to ${cut.rows.length} of 5000. Narrow it.`);
 });
 
-test('any result is cut to its limit', () => {
+test('any result is cut to its limit', async () => {
   const text = fc.string({ unit: 'grapheme', maxLength: 2000, size: 'max' });
   const row = fc.record({ text, numbers: fc.array(fc.double(), { maxLength: 300, size: 'max' }) });
   const result = fc.record({
@@ -25,7 +25,7 @@ test('any result is cut to its limit', () => {
     rows: fc.array(row),
     table: fc.dictionary(fc.uuid(), fc.nat(), { maxKeys: 200, size: 'max' }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(result, (value) => Buffer.byteLength(encodeWithin(value, 4000, 'Ask for less.')) <= 4000),
     { numRuns: 30 },
   );

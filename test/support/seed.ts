@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 // `npm run fuzz` sets these two to search further than the quick, repeatable default.
 fc.configureGlobal({

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startFacility } from '../../src/simulator/index.js';
 import { scratchFolder, spawnArgus, startArgus } from '../support/argus.js';
@@ -202,7 +202,7 @@ test('no sequence of calls writes without an audit record, or without a confirma
   });
   let confirmedWrites = 0;
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { minLength: 4, maxLength: 12 }), async (steps) => {
+    fc.property(fc.array(step, { minLength: 4, maxLength: 12 }), async (steps) => {
       const issued = [];
       for (const { who, value, reuse } of steps) {
         facility.iocs.set('SP', 10);

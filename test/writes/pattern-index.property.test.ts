@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import { indexByPattern } from '../../src/services/writes/pattern-index.js';
@@ -11,7 +11,7 @@ const pattern = textOf('a', 'A', 'b', ':', '-', '+', '*', '?', '|', '{a,b}', '{,
 test('finds the same patterns as trying each in turn', async () => {
   const options = { bash: true, dot: true, nocase: true, nonegate: true };
   await fc.assert(
-    fc.asyncProperty(fc.uniqueArray(pattern, { minLength: 30 }), fc.array(name), async (patterns, names) => {
+    fc.property(fc.uniqueArray(pattern, { minLength: 30 }), fc.array(name), async (patterns, names) => {
       const fitting = await indexByPattern(patterns, (one) => [one]);
       const expected = patterns.filter((one) => names.some((text) => picomatch(one, options)(text)));
       expect(fitting(...names)).toEqual(expected);

@@ -1,6 +1,5 @@
 // ChannelFinder's globs: how to write text into one, and how to match one here.
 import { invalid } from '../../core/errors.js';
-import { escapeRegExp } from '../../core/text.js';
 
 /** Each one multiplies the ways in which a name can fail to match. */
 const MAX_STARS = 10;
@@ -38,7 +37,7 @@ function sourceOf(glob: string, byLevel: boolean): string {
     throw invalid(`The pattern has more than ${MAX_STARS} wildcards. Use fewer.`);
   }
   return glob.replace(/([*?]+)|\\?(.)/gs, (_match, wildcards: string | undefined, character: string) => {
-    if (!wildcards) return escapeRegExp(character);
+    if (!wildcards) return RegExp.escape(character);
     const anything = byLevel && !wildcards.includes('**') ? '[^:]' : '.';
     const least = wildcards.replaceAll('*', '').length;
     return `${anything}{${least}${wildcards.includes('*') ? ',' : ''}}`;

@@ -80,7 +80,7 @@ function entriesOf(path: string, { headings, page, text }: Section): Entry[] {
 
 function passagesOf(text: string): string[] {
   const passages: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const ahead = text.slice(start, start + PASSAGE_LENGTH);
     const breaks = ahead.length < PASSAGE_LENGTH ? [] : BREAKS.map((mark) => ahead.lastIndexOf(mark) + 1);
     const length = breaks.find((position) => position > PASSAGE_LENGTH / 3) ?? ahead.length;

@@ -1,7 +1,6 @@
 // Finds every server that claims a name. An ordinary read takes the first and never learns of the rest.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReadOptions } from '../../core/call.js';
-import { groupBy } from '../../core/collections.js';
 import { untilAborted } from '../../core/waiting.js';
 import { readBatch } from './batch.js';
 import { Channel } from './channel.js';
@@ -59,7 +58,7 @@ async function findServers(
   } finally {
     for (const network of template.networks) network.stopSearch(finder);
   }
-  const byProtocol = groupBy(servers.values(), ({ protocol }) => protocol);
+  const byProtocol = Map.groupBy(servers.values(), ({ protocol }) => protocol);
   const [overCa = [], overPva = []] = [byProtocol.get('ca'), byProtocol.get('pva')];
   return overCa.length > overPva.length ? overCa : overPva;
 }

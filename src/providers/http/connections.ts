@@ -5,8 +5,12 @@ import { lazily } from '../../core/waiting.js';
 
 export type TlsOptions = Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
-/** For each backend. It is generous, or requests to one that has come back would queue behind hung ones. */
-const POOL: Readonly<{ connections: number }> = { connections: 2048 };
+const POOL: Readonly<{ connections: number; allowH2: boolean }> = {
+  // For each backend. It is generous, or requests to one that has come back would queue behind hung ones.
+  connections: 2048,
+  // With HTTP/2 all requests would share one connection, and hang together when it does.
+  allowH2: false,
+};
 
 const loadAgents = lazily(async () => {
   const [base, methods, direct, proxied] = await Promise.all([

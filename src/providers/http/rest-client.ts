@@ -96,10 +96,10 @@ export class RestClient {
   }
 
   /** Reads a reply as JSON of the given shape. Anything else is the backend's error, never "no data". */
-  parse<T>(reply: RestReply, schema: z.ZodType<T>): T {
+  parse<T>(reply: RestReply, schema: z.ZodType<T>, reviver?: Parameters<JSON['parse']>[1]): T {
     let value: unknown;
     try {
-      value = JSON.parse(reply.body.toString());
+      value = JSON.parse(reply.body.toString(), reviver);
     } catch {
       throw this.garbled('it is not JSON');
     }

@@ -1,5 +1,4 @@
 // The Knowledge Hub's "Control Device" objects, as a beamline.
-import { getOrCreate } from '../../core/maps.js';
 import { inSlices } from '../../core/slices.js';
 import type { HubDevice, HubDevices } from '../knowledge-hub/types.js';
 import { devfuncOf } from './device-functions.js';
@@ -10,7 +9,7 @@ import type { Beamline, InventoryDevice, Ioc } from './types.js';
 const mapped = new WeakMap<HubDevices, Promise<Beamline>>();
 
 export function beamlineFromHub(objects: HubDevices): Promise<Beamline> {
-  return getOrCreate(mapped, objects, () => toBeamline(objects));
+  return mapped.getOrInsertComputed(objects, () => toBeamline(objects));
 }
 
 async function toBeamline({ devices, notes, complete }: HubDevices): Promise<Beamline> {
@@ -18,7 +17,9 @@ async function toBeamline({ devices, notes, complete }: HubDevices): Promise<Bea
   const listed: InventoryDevice[] = [];
   await inSlices(devices, (device) => {
     const name = textOf(device.attributes.ioc);
-    const ioc = name ? getOrCreate(iocs, name, () => ({ name, disabled: false, addresses: [] })) : undefined;
+    const ioc = name
+      ? iocs.getOrInsertComputed(name, () => ({ name, disabled: false, addresses: [] }))
+      : undefined;
     listed.push(toDevice(device, ioc));
   });
   return { source: 'knowledge_hub', iocs: [...iocs.values()], devices: listed, notes, complete };

@@ -1,9 +1,8 @@
 // An epics-containers repository: `services/<ioc>/config/ioc.yaml`, with `apps/values.yaml` beside it.
 import { dirname, join } from 'node:path';
-import { groupBy } from '../../core/collections.js';
+import { addUnder } from '../../core/collections.js';
 import { invalid, messageOf } from '../../core/errors.js';
 import { MEGABYTE, readTextFile } from '../../core/files.js';
-import { addUnder } from '../../core/maps.js';
 import { addressesIn } from './addresses.js';
 import { devfuncOf } from './device-functions.js';
 import {
@@ -107,7 +106,9 @@ function devicesOf(ioc: Ioc, entities: Fields[], notes: string[]): InventoryDevi
     notes.push(`${ioc.name}: the prefix ${head}${tail} has an expression that only ibek can work out.`);
     return [];
   });
-  const distinct = [...groupBy(devices, ({ prefix }) => prefix).values()].flatMap(([first]) => first ?? []);
+  const distinct = [...Map.groupBy(devices, ({ prefix }) => prefix).values()].flatMap(
+    ([first]) => first ?? [],
+  );
   if (distinct.length > 0) return distinct;
   return [{ name: ioc.name, otherNames: [], ioc, zones: [EVERY_ZONE], isWholeIoc: true }];
 }

@@ -100,7 +100,7 @@ async function allObjects(first: Page, pageAt: (offset: number) => Promise<Page>
   const pageCount = step === 0 ? 1 : Math.min(MAX_PAGES, Math.ceil((first.total ?? Infinity) / step));
   const objects = firstByUid(first.objects);
   const clock = new ListingClock(KNOWLEDGE_HUB, WHOLE_DIRECTORY_SECONDS);
-  for (let page = 1; page < pageCount; ) {
+  for (let page = 1; page < pageCount;) {
     clock.assertTimeLeft();
     // The second page goes alone, because an older hub ignores `offset` and would only repeat itself.
     const length = page === 1 ? 1 : Math.min(REQUESTS_AT_ONCE, pageCount - page);

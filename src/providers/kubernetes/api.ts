@@ -4,7 +4,6 @@ import type { Dispatcher } from 'undici';
 import * as z from 'zod';
 import type { ReadOptions } from '../../core/call.js';
 import { BackendError, messageOf } from '../../core/errors.js';
-import { getOrCreate } from '../../core/maps.js';
 import { redactedStart } from '../../core/redaction.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { lazily, TIMED_OUT, untilAborted, within } from '../../core/waiting.js';
@@ -97,7 +96,7 @@ export class KubernetesApi {
 
   /** Kept, because zod compiles a schema when it is first used. */
   private pageOf<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
-    const page = getOrCreate(this.pageSchemas, item, () =>
+    const page = this.pageSchemas.getOrInsertComputed(item, () =>
       z.object({
         items: z.array(item).nullable(),
         metadata: z.object({ continue: z.string().nullish() }).nullish(),

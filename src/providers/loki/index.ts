@@ -1,7 +1,6 @@
 // Grafana Loki, holding pod logs under the labels `namespace`, `pod` and `container`.
 import * as z from 'zod';
 import type { Checkable, ReadOptions } from '../../core/call.js';
-import { groupBy } from '../../core/collections.js';
 import type { Backend } from '../../core/errors.js';
 import type { Settings } from '../../core/settings.js';
 import { HOUR, type TimeWindow } from '../../core/time.js';
@@ -81,7 +80,7 @@ function linesOf(streams: z.output<typeof rangeReply>['data']['result']): LokiLi
     .reverse()
     .sort((a, b) => Number(a.stamp - b.stamp));
   // Other labels, such as a detected level, may split one container's log into several streams.
-  const logs = groupBy(oldestFirst, (line) => LABELS.map((label) => line[label]).join('/'));
+  const logs = Map.groupBy(oldestFirst, (line) => LABELS.map((label) => line[label]).join('/'));
   return [...logs.values()]
     .flatMap((log) => cleanLog(log).reverse())
     .sort((a, b) => Number(b.stamp - a.stamp))

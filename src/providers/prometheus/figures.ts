@@ -1,5 +1,4 @@
 // Which metric gives which figure, and the arithmetic from samples to figures.
-import { groupBy } from '../../core/collections.js';
 import { rounded } from '../../core/numbers.js';
 import type { InterfaceFigures, NodeCpuFigures } from './types.js';
 
@@ -91,7 +90,7 @@ export function loadOf(
   samples: Samples<keyof typeof LOAD_METRICS>,
 ): Omit<NodeCpuFigures, 'node' | 'window_minutes'> {
   const { cpuTime } = samples;
-  const cpus = [...groupBy(cpuTime, ({ labels }) => labels.cpu).values()];
+  const cpus = [...Map.groupBy(cpuTime, ({ labels }) => labels.cpu).values()];
   const share = (times: Sample[], modes: RegExp): number | undefined =>
     percent(sum(times.filter(({ labels }) => modes.test(labels.mode ?? ''))), sum(times));
   const highest = (modes: RegExp): number | undefined =>

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Cache } from '../../core/cache.js';
 import type { Checkable, ReadOptions } from '../../core/call.js';
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { type Backend, BackendError } from '../../core/errors.js';
 import { redactedStart } from '../../core/redaction.js';
 import type { Settings } from '../../core/settings.js';
@@ -100,7 +100,7 @@ class RagflowClient implements Ragflow {
       const message = `RAGFlow has no dataset to search. Check RAGFLOW_DATASET_NAMES; this key can read: ${offered}.`;
       throw new BackendError(RAGFLOW, 'query_error', message);
     }
-    const byModel = groupBy(chosen, (dataset) => dataset.embedding_model);
+    const byModel = Map.groupBy(chosen, (dataset) => dataset.embedding_model);
     return { groups: [...byModel.values()].map((group) => group.map(({ id }) => id)), notes };
   }
 

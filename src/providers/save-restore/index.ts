@@ -149,9 +149,9 @@ class SaveRestoreClient implements SaveRestore {
   }
 
   private async exactJson<T>(request: RestRequest, schema: z.ZodType<T>): Promise<T> {
-    const { quoteLongIntegers } = await loadWire();
+    const { reviverFor } = await loadWire();
     const reply = await this.rest.send(request);
-    return this.rest.parse({ ...reply, body: Buffer.from(quoteLongIntegers(reply.body.toString())) }, schema);
+    return this.rest.parse(reply, schema, reviverFor(reply.body.toString()));
   }
 
   private async create(

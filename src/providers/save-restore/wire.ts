@@ -112,7 +112,7 @@ function savedValueOf(vType: z.output<typeof vTypeSchema>): SavedValue | undefin
   return { ...saved, value: vType.enum?.labels[value] || value, index: value, choices: vType.enum?.labels };
 }
 
-/** Where a number is text, it is NaN, an infinity or an integer that `quoteLongIntegers` has protected. */
+/** Where a number is text, it is NaN, an infinity or an integer that `reviverFor` has protected. */
 function decoded(value: unknown, type: ElementType): PvValue {
   if (Array.isArray(value)) return value.map((element) => decoded(element, type));
   if (typeof value !== 'string' || type === 'string' || type === 'structure') return value as PvValue;
@@ -120,10 +120,11 @@ function decoded(value: unknown, type: ElementType): PvValue {
 }
 
 /** `JSON.parse` rounds an integer beyond 2^53, and a restore would then write the wrong number. */
-export function quoteLongIntegers(json: string): string {
-  if (!/[:,[]\s*-?\d{16,}\s*[,\]}]/.test(json)) return json;
-  const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-  return json.replace(stringOrNumber, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token));
+export function reviverFor(json: string): Parameters<JSON['parse']>[1] {
+  // A reviver makes parsing ten times slower, and few snapshots need one.
+  if (!/[:,[]\s*-?\d{16,}\s*[,\]}]/.test(json)) return undefined;
+  return (_key, value, context?: { source?: string }) =>
+    /^-?\d{16,}$/.test(context?.source ?? '') ? context?.source : value;
 }
 
 export function toConfigPv({ name, readbackName, readOnly, tolerance }: ConfiguredPv): object {

@@ -1,5 +1,5 @@
 // From an IOC to its Argo CD application: by the workload's tracking annotation, else by the charts' naming.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import type { BackendError } from '../../core/errors.js';
 import type { Application, ApplicationList, ApplicationName } from '../../providers/argocd/types.js';
 import type { Workload } from '../../providers/kubernetes/types.js';
@@ -28,12 +28,12 @@ export class ApplicationListing {
   constructor({ items, gap }: ApplicationList) {
     this.items = items;
     this.gap = gap;
-    this.byName = groupBy(items, ({ name }) => name.toLowerCase());
-    this.byIocLabel = groupBy(items, ({ labels }) => labels.iocname?.toLowerCase());
+    this.byName = Map.groupBy(items, ({ name }) => name.toLowerCase());
+    this.byIocLabel = Map.groupBy(items, ({ labels }) => labels.iocname?.toLowerCase());
     const managed = items.flatMap((application) =>
       application.workloads.map(({ name }) => ({ name, application })),
     );
-    this.byWorkload = groupBy(managed, ({ name }) => name);
+    this.byWorkload = Map.groupBy(managed, ({ name }) => name);
   }
 
   /** The first clue that fits exactly one application. */

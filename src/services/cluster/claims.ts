@@ -1,6 +1,6 @@
 // Which hardware and PV names each IOC lays claim to, by its deployed configuration or the inventory.
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { hardwareOf, rootOf } from '../../providers/inventory/epik8s.js';
 import { entriesOf, type Fields, fieldsOf, parseFields, textOf } from '../../providers/inventory/fields.js';
 import type { ConfigMap } from '../../providers/kubernetes/types.js';
@@ -31,8 +31,8 @@ export class Claims {
     const wanted = inventory.flatMap(({ name, disabled, addresses }) =>
       disabled ? [] : hardwareClaims(name, addresses),
     );
-    this.byIoc = groupBy(deployed, ({ ioc }) => ioc);
-    this.rivalsFor = groupBy(
+    this.byIoc = Map.groupBy(deployed, ({ ioc }) => ioc);
+    this.rivalsFor = Map.groupBy(
       [...deployed.filter(({ ioc }) => runningIocs.has(ioc)), ...wanted],
       ({ shared }) => shared,
     );

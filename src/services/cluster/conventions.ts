@@ -1,5 +1,4 @@
 // How a site's selector, and the epik8s and epics-containers charts, tie pods and workloads to IOCs.
-import { escapeRegExp } from '../../core/text.js';
 import { meets, parseSelector, type Requirement } from '../../providers/kubernetes/selectors.js';
 import type { Labels, Pod, Workload } from '../../providers/kubernetes/types.js';
 
@@ -22,7 +21,7 @@ export class Conventions {
     const naming = requirements.find(templateOf);
     this.fixed = requirements.filter((requirement) => !templateOf(requirement));
     if (!naming) return;
-    const pattern = templateOf(naming)?.split(PLACEHOLDER).map(escapeRegExp).join('(.+)');
+    const pattern = templateOf(naming)?.split(PLACEHOLDER).map(RegExp.escape).join('(.+)');
     this.naming = { key: naming.key, pattern: new RegExp(`^${pattern}$`) };
   }
 

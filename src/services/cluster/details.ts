@@ -1,5 +1,4 @@
 // Pods, nodes and events at the length in which the inspecting tools show them.
-import { groupBy } from '../../core/collections.js';
 import type {
   ClusterEvent,
   ClusterNode,
@@ -173,7 +172,7 @@ export function podsOnNode(pods: readonly Pod[]): PodsOnNode {
     const networks = pod.networks.filter((network) => !network.default).map(({ name }) => name);
     return networks.length > 0 ? { pod: nameOf(pod), networks, ready: pod.ready } : [];
   });
-  const byNamespace = [...groupBy(pods, ({ namespace }) => namespace)].map(([namespace, here]) => [
+  const byNamespace = [...Map.groupBy(pods, ({ namespace }) => namespace)].map(([namespace, here]) => [
     namespace,
     here.length,
   ]);

@@ -1,5 +1,5 @@
 // Lists of pods and workloads, indexed so that each IOC is found without a further request.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import type { Pod, Workload } from '../../providers/kubernetes/types.js';
 import type { Conventions } from './conventions.js';
 import type { IocRef, Listing } from './types.js';
@@ -33,8 +33,8 @@ export class ObjectListing<Item extends Pod | Workload> implements Listing<Item>
         .flatMap((name, rank) => (name ? { name: name.toLowerCase(), item, rank } : [])),
     );
     this.items = this.all.filter(({ labels }) => conventions.iocOf(labels));
-    this.byIocName = groupBy(matches, ({ name }) => name);
-    this.byName = groupBy(this.all, ({ name }) => name);
+    this.byIocName = Map.groupBy(matches, ({ name }) => name);
+    this.byName = Map.groupBy(this.all, ({ name }) => name);
   }
 
   of(ioc: IocRef): Item | undefined {

@@ -1,6 +1,5 @@
 // Puts devices together from ChannelFinder's channels and the inventory's entries.
 import { unique } from '../../core/collections.js';
-import { getOrCreate } from '../../core/maps.js';
 import { inSlices } from '../../core/slices.js';
 import type { Channel } from '../../providers/channelfinder/types.js';
 import { textsOf } from '../../providers/inventory/fields.js';
@@ -99,13 +98,14 @@ export class Assembler {
     const owner = this.inventory.owning(channel.name, iocNameOf(channel.properties));
     const entry = label ? this.entryCalled(label, owner, channel) : owner;
     if (entry) {
-      const draft = getOrCreate(drafts, entry, (): Draft => ({ entry, channels: [] }));
+      const draft = drafts.getOrInsertComputed(entry, (): Draft => ({ entry, channels: [] }));
       draft.label ??= label;
       return draft;
     }
-    if (label) return getOrCreate(drafts, `label ${label}`, () => ({ label, entry: owner, channels: [] }));
+    if (label)
+      return drafts.getOrInsertComputed(`label ${label}`, () => ({ label, entry: owner, channels: [] }));
     const prefix = prefixOf(channel.name, recordType);
-    return getOrCreate(drafts, `prefix ${prefix}`, () => ({ prefix, channels: [] }));
+    return drafts.getOrInsertComputed(`prefix ${prefix}`, () => ({ prefix, channels: [] }));
   }
 
   /** The entry that is the same device as `label`. Names repeat across IOCs, so the name alone is not enough. */

@@ -1,6 +1,5 @@
 // Every device of the facility, with the indexes for forgiving lookup. Each index is built on first use.
-import { groupBy, unique } from '../../core/collections.js';
-import { getOrCreate } from '../../core/maps.js';
+import { unique } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
 import { lazily } from '../../core/waiting.js';
 import type { Channel } from '../../providers/channelfinder/types.js';
@@ -30,7 +29,7 @@ export class Catalog {
   private readonly pvs = lazily(() => tabulatePvs(this.devices));
 
   constructor(devices: readonly KnownDevice[]) {
-    const namesakes = groupBy(devices, ({ name }) => name);
+    const namesakes = Map.groupBy(devices, ({ name }) => name);
     // Devices that were named after their PVs, and got the same name, go by their whole prefixes.
     this.devices = devices.map((device) =>
       device.from.prefix && namesakes.get(device.name)?.length !== 1
@@ -111,7 +110,7 @@ async function tabulatePvs(devices: readonly KnownDevice[]): Promise<PvTable> {
       const text = [signal, role, channel.properties.recordDesc?.replace(name, '')].join('\n');
       table.channels.push(channel);
       table.deviceOf.push(position);
-      table.signalOf.push(getOrCreate(signals, text, () => signals.size));
+      table.signalOf.push(signals.getOrInsertComputed(text, () => signals.size));
     }
   });
   return { ...table, signals: await WordIndex.of([...signals.keys()]) };

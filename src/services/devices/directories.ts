@@ -2,7 +2,6 @@
 import type { ReadOptions } from '../../core/call.js';
 import { collectGarbageSooner } from '../../core/engine.js';
 import { BackendError, failureOf, messageOf } from '../../core/errors.js';
-import { getOrCreate } from '../../core/maps.js';
 import { TIMED_OUT, within } from '../../core/waiting.js';
 import { CHANNELFINDER, type Channel, type ChannelList } from '../../providers/channelfinder/types.js';
 import { type Beamline, INVENTORY } from '../../providers/inventory/types.js';
@@ -98,8 +97,8 @@ export class Directories {
   }
 
   private catalog(channels: readonly Channel[], inventory: InventoryIndex): Promise<Catalog> {
-    const byInventory = getOrCreate(this.catalogs, channels, () => new WeakMap());
-    return getOrCreate(byInventory, inventory, async () => {
+    const byInventory = this.catalogs.getOrInsertComputed(channels, () => new WeakMap());
+    return byInventory.getOrInsertComputed(inventory, async () => {
       if (channels.length > MANY_CHANNELS || inventory.entries.length > MANY_DEVICES) collectGarbageSooner();
       const devices = await new Assembler(this.types, inventory).devices(channels, inventory.entries);
       return new Catalog(devices);

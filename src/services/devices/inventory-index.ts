@@ -1,4 +1,4 @@
-import { addUnder, getOrCreate } from '../../core/maps.js';
+import { addUnder } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
 import type { Beamline, InventoryDevice, Ioc } from '../../providers/inventory/types.js';
 
@@ -19,7 +19,7 @@ export class InventoryIndex {
   ) {}
 
   static of(beamline: Beamline): Promise<InventoryIndex> {
-    return getOrCreate(indexes, beamline, async () => {
+    return indexes.getOrInsertComputed(beamline, async () => {
       const index = new InventoryIndex(beamline.devices, beamline.notes);
       await inSlices(beamline.devices, (entry) => {
         addUnder(index.byName, namesOf(entry), entry);

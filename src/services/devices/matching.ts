@@ -1,6 +1,5 @@
 // The steps by which a name finds its device among what the directories said. Case never matters.
-import { groupBy, unique } from '../../core/collections.js';
-import { escapeRegExp } from '../../core/text.js';
+import { unique } from '../../core/collections.js';
 import type { Channel } from '../../providers/channelfinder/types.js';
 import type { KnownDevice } from './assemble.js';
 import { isSignal, prefixOf } from './conventions.js';
@@ -60,12 +59,12 @@ export class Matcher {
   /** A whole segment of PV names, so that QF1 is not QF12. `separators` is the inside of a character class. */
   bySegment(separators: string): KnownDevice[] {
     const edge = `[${separators}]`;
-    const upToSegment = new RegExp(`^(?:.*?${edge})??${escapeRegExp(this.name)}(?=${edge}|$)`, 'i');
+    const upToSegment = new RegExp(`^(?:.*?${edge})??${RegExp.escape(this.name)}(?=${edge}|$)`, 'i');
     const { channels, inventory, assembler } = this.answers;
     const deviceOfPv = new Map(
       this.devices.flatMap((device) => device.pvs.map(({ name }) => [name, device])),
     );
-    const byHead = groupBy(channels, ({ name }) => upToSegment.exec(name)?.[0]);
+    const byHead = Map.groupBy(channels, ({ name }) => upToSegment.exec(name)?.[0]);
 
     const found = [...byHead].flatMap(([head, under]) => {
       if (head === undefined) return [];
@@ -135,8 +134,8 @@ export function withoutStoppedTwins(devices: readonly KnownDevice[]): KnownDevic
 
 /** For each device, a name that tells it from the others and that resolves to it. */
 export function distinctNames(devices: readonly KnownDevice[]): string[] {
-  const names = groupBy(devices, ({ name }) => name.toLowerCase());
-  const prefixes = groupBy(devices, ({ prefix }) => prefix);
+  const names = Map.groupBy(devices, ({ name }) => name.toLowerCase());
+  const prefixes = Map.groupBy(devices, ({ prefix }) => prefix);
   return devices.map(({ name, prefix, ioc }) => {
     if (names.get(name.toLowerCase())?.length === 1) return name;
     return prefix && prefixes.get(prefix)?.length === 1 ? prefix : [ioc?.name ?? [], name].flat().join('/');

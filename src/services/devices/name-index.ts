@@ -1,7 +1,6 @@
 // Finds devices by another spelling of their names, or by a name that is nearly right.
 import { distance } from 'fastest-levenshtein';
-import { unique } from '../../core/collections.js';
-import { addUnder } from '../../core/maps.js';
+import { addUnder, unique } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
 import { numericKey, spokenTokensOf, tokensOf, withNumbersJoined } from './spelling.js';
 import type { Device } from './types.js';

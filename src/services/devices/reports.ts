@@ -1,6 +1,5 @@
 // One device as `get_device` shows it: what the directories know, and where its IOC runs.
 import type { ReadOptions } from '../../core/call.js';
-import { groupBy } from '../../core/collections.js';
 import { redactText } from '../../core/redaction.js';
 import { listed } from '../../core/text.js';
 import type { Iocs } from '../cluster/types.js';
@@ -59,7 +58,7 @@ export class DeviceReports {
       if (pod?.error) notes.push(`Its pod could not be looked up. ${pod.error}`);
       if (application?.error) notes.push(`Its application could not be looked up. ${application.error}`);
     }
-    const byRole = [...groupBy(device.pvs, ({ role }) => role)].filter(([role]) => role !== 'other');
+    const byRole = [...Map.groupBy(device.pvs, ({ role }) => role)].filter(([role]) => role !== 'other');
     if (byRole.some(([, pvs]) => pvs.length > MAX_SHOWN)) {
       notes.push(`pv_pairs and each role show the first ${MAX_SHOWN}; search_pvs finds the rest.`);
     }

@@ -1,7 +1,6 @@
 // Gives a device's PVs their roles and pairs: by its type where that tells, else by their names.
 import { LRUCache } from 'lru-cache';
-import { groupBy, unique } from '../../core/collections.js';
-import { getOrCreate } from '../../core/maps.js';
+import { unique } from '../../core/collections.js';
 import { prefixOf, readSignal, type Signal } from './conventions.js';
 import { type DeviceType, type DeviceTypes, type Identity, type KeyPv, keyPvsOf } from './device-types.js';
 import type { Device, DevicePv, PvPair, PvRole } from './types.js';
@@ -21,7 +20,10 @@ const PAIRS = [
 ] as const;
 
 /** A facility has many PVs and few kinds of signal. */
-const signals = new LRUCache<string, Signal>({ max: 5000 });
+const signals = new LRUCache<string, Signal, { text: string; recordType: string | undefined }>({
+  max: 5000,
+  memoMethod: (_key, _stale, { context }): Signal => readSignal(context.text, context.recordType),
+});
 
 export type ListedPv = Omit<DevicePv, 'role'>;
 
@@ -120,16 +122,14 @@ function signalOf(
   }
   const base = prefix && name.startsWith(prefix) ? prefix : prefixOf(name, recordType);
   const text = name.slice(base.length);
-  const signal = getOrCreate<string, Signal>(signals, `${recordType} ${text}`, () =>
-    readSignal(text, recordType),
-  );
+  const signal = signals.memo(`${recordType} ${text}`, { context: { text, recordType } });
   // PVs under different prefixes never make a pair.
   return base === prefix ? signal : { ...signal, subject: `${base} ${signal.subject}` };
 }
 
 /** The groups of two or more that have the same key. */
 function siblingsBy(readings: Reading[], keyOf: (reading: Reading) => string | undefined): Reading[][] {
-  const groups = groupBy(readings, keyOf);
+  const groups = Map.groupBy(readings, keyOf);
   groups.delete(undefined);
   return [...groups.values()].filter(({ length }) => length > 1);
 }

@@ -1,5 +1,5 @@
 // The words that people use for equipment and signals, and the codes that stand for them in names.
-import { addUnder } from '../../core/maps.js';
+import { addUnder } from '../../core/collections.js';
 
 const MAGNETS = {
   quadrupole: 'q[a-z]?|q[fdhvm][a-z]|qua.*|qsk.*',

@@ -1,6 +1,6 @@
 // Ranks things by plain words: "the first quad in the linac".
 import { distance } from 'fastest-levenshtein';
-import { addUnder, getOrCreate } from '../../core/maps.js';
+import { addUnder } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
 import { isNumber, spokenTokensOf, tokensOf, withoutLeadingZeros } from './spelling.js';
 import { createVocabulary } from './vocabulary.js';
@@ -67,7 +67,7 @@ function ordinalIn(text: string): number | undefined {
 function withKnownNumbersJoined(tokens: readonly string[], isKnown: (number: string) => boolean): string[] {
   const isKnownNumber = (text: string): boolean => /^\d+$/.test(text) && isKnown(withoutLeadingZeros(text));
   const joined: string[] = [];
-  for (let start = 0; start < tokens.length; ) {
+  for (let start = 0; start < tokens.length;) {
     const between = (end: number): string => tokens.slice(start, end).join('');
     let end = Math.min(start + MAX_SPOKEN_DIGITS, tokens.length);
     while (end > start + 1 && !isKnownNumber(between(end))) end--;
@@ -117,7 +117,10 @@ export class WordIndex {
           terms.push(number, ...ofLastWord.map((term) => term + number));
           ofLastWord = [];
         } else {
-          ofLastWord = getOrCreate(this.words, token, () => [token, ...this.vocabulary.conceptsOf(token)]);
+          ofLastWord = this.words.getOrInsertComputed(token, () => [
+            token,
+            ...this.vocabulary.conceptsOf(token),
+          ]);
           terms.push(...ofLastWord);
         }
       }

@@ -1,5 +1,4 @@
 // What a survey reads for the few devices that need it, after its first pass.
-import { groupBy } from '../../core/collections.js';
 import { inSlices } from '../../core/slices.js';
 import type { FanOut } from '../sections.js';
 import type { Evidence, Witness } from './evidence.js';
@@ -68,7 +67,7 @@ async function askWhoElseSees(
   { needs }: Instruments,
   fanOut: FanOut,
 ): Promise<void> {
-  const byIoc = groupBy(
+  const byIoc = Map.groupBy(
     silent.filter(({ pod }) => !pod || isRunning(pod)),
     ({ ioc, device }) => ioc ?? device.name,
   );
@@ -99,7 +98,7 @@ async function readCrashLogs(
   { needs }: Instruments,
   fanOut: FanOut,
 ): Promise<void> {
-  const byPod = [...groupBy(crashing, ({ pod }) => pod)].slice(0, MAX_CRASH_LOGS);
+  const byPod = [...Map.groupBy(crashing, ({ pod }) => pod)].slice(0, MAX_CRASH_LOGS);
   await Promise.all(
     byPod.map(async ([pod, members]) => {
       const log =

@@ -1,5 +1,5 @@
 // A survey's findings, gathered by common cause.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { counted } from '../../core/text.js';
 import type { Finding } from './findings.js';
 import { rootCauseFirst } from './rules/rule.js';
@@ -18,7 +18,7 @@ interface Fault extends Assessment {
 /** Worst and widest first. A device with two unrelated faults is in two groups. */
 export function faultGroups({ devices, bareIocs }: Survey): FaultGroup[] {
   const faults = [...faultsOf(devices, true), ...faultsOf(bareIocs, false)];
-  const alike = groupBy(faults, (fault) => `${fault.finding.cause} ${placeOf(fault)}`);
+  const alike = Map.groupBy(faults, (fault) => `${fault.finding.cause} ${placeOf(fault)}`);
   const isCritical = ({ severity }: FaultGroup): number => Number(severity === 'critical');
   return [...alike.values()]
     .map(groupOf)

@@ -105,12 +105,11 @@ export function signalsOf(
   pvs.forEach((pv, index) => {
     const result = results[index];
     if (result?.state === 'ok') {
-      // On Node 20, an object that begins with a spread and adds to it takes ten times as long to make.
       readings.push({
+        ...result,
         role: roleSeen(pv.role, result),
         seenAt,
         fields: fields?.get(pv.name) ?? NO_FIELDS,
-        ...result,
       });
     } else if (result) absences.push({ ...pv, ...result });
   });

@@ -1,6 +1,6 @@
 // `machine_summary` and `beamline_status`: a survey, with its faults grouped by common cause.
 import type { ReadOptions } from '../../core/call.js';
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { failureOf } from '../../core/errors.js';
 import { countThatFit, jsonBytes } from '../../core/json.js';
 import { counted, listed } from '../../core/text.js';
@@ -87,7 +87,7 @@ function iocCounts({
     .map(({ evidence }) => evidence)
     .filter(({ ioc }) => ioc !== undefined);
   const pods = unique(all.flatMap(({ pod }) => pod ?? []));
-  const answering = [...groupBy(all, ({ ioc }) => ioc).values()].map((members) =>
+  const answering = [...Map.groupBy(all, ({ ioc }) => ioc).values()].map((members) =>
     members.some(({ isSilent }) => isSilent === false),
   );
   const isNodeUp = new Map(all.map(({ pod, node }) => [pod, node?.ready !== false]));
@@ -149,7 +149,7 @@ function overviewOf(
   others: Record<string, Section<unknown>>,
 ): Overview {
   const groups = faultGroups(found);
-  const byHealth = groupBy(found.devices, ({ health }) => health);
+  const byHealth = Map.groupBy(found.devices, ({ health }) => health);
   const tallies = WORST_FIRST.map((health) => [health, byHealth.get(health)?.length ?? 0]);
   const counts = Object.fromEntries(tallies) as Record<Health, number>;
   const failed = Object.entries({ ...others, ...found.sections }).filter(([, { error }]) => error);
@@ -161,7 +161,7 @@ function overviewOf(
   );
   const not_checked = [
     ...(list?.gaps ?? []).map(({ directory, message }) => `${directory}: ${message}`),
-    ...[...groupBy(failed, ([, { error }]) => error)].map(
+    ...[...Map.groupBy(failed, ([, { error }]) => error)].map(
       ([error, alike]) => `${listed(alike.map(([name]) => name))}: ${error}`,
     ),
     ...(unreadable.length > 0

@@ -1,5 +1,4 @@
 // Puts a finished investigation into the results of `device_status` and `diagnose_device`.
-import { groupBy } from '../../core/collections.js';
 import { jsonBytes } from '../../core/json.js';
 import { listed, shorten } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
@@ -200,7 +199,7 @@ function notChecked(
   }
   if (device.pvs.length > MAX_READ_PVS)
     blind.push(['live_pvs', `Only the ${MAX_READ_PVS} most telling PVs were read.`]);
-  return [...groupBy(blind, ([, why]) => why.replace(/\d+ ms/, ''))].map(([, alike]) => {
+  return [...Map.groupBy(blind, ([, why]) => why.replace(/\d+ ms/, ''))].map(([, alike]) => {
     const subjects = alike.map(([what]) => what);
     return `${listed(subjects, 3)}: ${alike[0]?.[1]}`;
   });

@@ -1,7 +1,6 @@
 // The same rules over many devices at once, on evidence that is read in bulk.
 
 import type { ReadOptions } from '../../core/call.js';
-import { groupBy } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
 import { inSlices } from '../../core/slices.js';
 import { SECOND } from '../../core/time.js';
@@ -75,7 +74,7 @@ export async function survey(
 
   const evidenceOf = (members: readonly Device[]): Evidence[] =>
     evidenceOfIoc(members, sections, settings.ARGUS_READ_ONLY);
-  const ofDevices = [...groupBy(devices, iocKeyOf).values()].flatMap(evidenceOf);
+  const ofDevices = [...Map.groupBy(devices, iocKeyOf).values()].flatMap(evidenceOf);
   const bareIocs = scope.includesBareIocs ? iocsBeside(ofDevices, sections, iocs) : [];
   const assessments: Assessment[] = [];
   await inSlices([...ofDevices, ...bareIocs.flatMap((ioc) => evidenceOf([ioc]))], (evidence) =>

@@ -1,5 +1,4 @@
 // What changed around the onset, across backends.
-import { groupBy } from '../../core/collections.js';
 import { HOUR, MINUTE } from '../../core/time.js';
 import type { PvRole } from '../devices/types.js';
 import type { LogbookEntry } from '../logbook/types.js';
@@ -45,6 +44,6 @@ function firstFew(
   most: number,
   keyOf: (event: TimelineEvent) => string,
 ): TimelineEvent[] {
-  const kept = new Set([...groupBy(events, keyOf).values()].flatMap((alike) => alike.slice(0, most)));
+  const kept = new Set([...Map.groupBy(events, keyOf).values()].flatMap((alike) => alike.slice(0, most)));
   return events.filter((event) => kept.has(event));
 }

@@ -62,10 +62,7 @@ export async function watchPvs(
 async function follow(epics: Epics, watch: Watch, call: Call): Promise<boolean> {
   const { watched, subjects, condition, durationMs } = watch;
   let isMet = false;
-  let end = (): void => {};
-  const met = new Promise<void>((resolve) => {
-    end = resolve;
-  });
+  const { promise: met, resolve: end } = Promise.withResolvers<void>();
   const listenerFor = (pv: WatchedPv) => (result: PvResult) => {
     if (isMet) return;
     pv.update(result);

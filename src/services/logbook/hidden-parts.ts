@@ -1,5 +1,5 @@
 // An edit starts from what ARGUS showed. What was hidden or cut there must not be lost through it.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { invalid } from '../../core/errors.js';
 import { REDACTED, redactText } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
@@ -33,7 +33,7 @@ export function withHiddenParts(field: string, edited: string, original: string)
 /** Gives the original of a line that was shown, unless different lines were shown alike. */
 function lineRestorer(shown: string, original: string): (line: string) => string {
   const originalLines = linesOf(original);
-  const positions = groupBy(linesOf(shown).entries(), ([, line]) => line);
+  const positions = Map.groupBy(linesOf(shown).entries(), ([, line]) => line);
   const originalOf = new Map<string, string>();
   for (const [line, places] of positions) {
     const [only, ...others] = unique(places.map(([index]) => originalLines[index]));

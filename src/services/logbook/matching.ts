@@ -1,6 +1,6 @@
 // What a logbook query means. Backends only narrow a search down; these tests decide.
 import { invalid } from '../../core/errors.js';
-import { escapeRegExp, wholeName } from '../../core/text.js';
+import { wholeName } from '../../core/text.js';
 import type { LogbookEntry, LogbookQuery } from './types.js';
 
 /** Each anchor costs requests. With more names than this, reading the whole window is cheaper. */
@@ -66,5 +66,5 @@ export function matcherOf(query: LogbookQuery): (entry: LogbookEntry) => boolean
 /** "trip" finds "tripped" but not "strip", and QF1 does not find QF12. */
 function wordPattern(word: string): RegExp {
   const ending = /\d$/.test(word) ? '(?!\\d)' : '';
-  return new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(word)}${ending}`, 'iu');
+  return new RegExp(`(?<![\\p{L}\\p{N}])${RegExp.escape(word)}${ending}`, 'iu');
 }

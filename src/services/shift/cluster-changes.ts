@@ -1,5 +1,5 @@
 // Restarts, node problems and syncs, in a number of requests that grows with namespaces only.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { listed } from '../../core/text.js';
 import type { Application } from '../../providers/argocd/types.js';
 import type { ClusterEvent, Pod } from '../../providers/kubernetes/types.js';
@@ -64,7 +64,7 @@ async function podChanges(iocs: Iocs, scope: Scope, inquiry: Inquiry): Promise<C
   if (repeaters.length > 0) {
     inquiry.missed('restarts', `Kubernetes dates only the last of the restarts of ${listed(repeaters, 3)}.`);
   }
-  const eventsByPod = groupBy(events.flat(), ({ of }) => of);
+  const eventsByPod = Map.groupBy(events.flat(), ({ of }) => of);
   const hosts = new Set(pods.map(({ node }) => node));
   return [
     ...pods.flatMap((pod) => changesOfPod(pod, eventsByPod.get(`${pod.namespace}/${pod.name}`))),

@@ -1,5 +1,4 @@
 import type { ReadOptions } from '../../core/call.js';
-import { groupBy } from '../../core/collections.js';
 import { shorten } from '../../core/text.js';
 import type { TimeWindow } from '../../core/time.js';
 import type { FanOut, SectionRunner } from '../sections.js';
@@ -44,7 +43,7 @@ export class Inquiry {
 
   /** One line for each reason, with all the topics that it cost. */
   notChecked(): string[] {
-    const lines = [...groupBy(this.gaps, ({ reason }) => reason)].map(([reason, gaps]) => {
+    const lines = [...Map.groupBy(this.gaps, ({ reason }) => reason)].map(([reason, gaps]) => {
       const topics = gaps.map(({ topic }) => topic).sort();
       return `${topics.join(', ')}: ${shorten(reason, MAX_GAP_LENGTH)}`;
     });

@@ -1,5 +1,4 @@
 // One look at a scope's PVs. Their timestamps tell which archives are worth reading, and whose clock is off.
-import { groupBy } from '../../core/collections.js';
 import { counted, listed } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
 import type { PvReading } from '../../providers/epics/types.js';
@@ -77,7 +76,7 @@ async function readLive(needs: Needs, chosen: WatchedPv[], inquiry: Inquiry): Pr
 async function clockOffsets(needs: Needs, pvs: WatchedPv[], inquiry: Inquiry): Promise<ClockOffsets> {
   const seenAt = Date.now();
   const stamped = pvs.filter((pv): pv is Stamped => Boolean(pv.reading?.timestamp));
-  const newest = [...groupBy(stamped, ({ ioc }) => ioc).values()].map((ofIoc) =>
+  const newest = [...Map.groupBy(stamped, ({ ioc }) => ioc).values()].map((ofIoc) =>
     ofIoc.reduce((a, b) => (b.reading.timestamp > a.reading.timestamp ? b : a)),
   );
   const offsetOf = ({ reading }: Stamped): number => reading.timestamp - seenAt;

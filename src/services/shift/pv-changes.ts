@@ -1,5 +1,5 @@
 // Steps, alarms and disconnects. The archive dates them best; the alarm logger and live timestamps add the rest.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 import { configured } from '../../core/errors.js';
 import { listed } from '../../core/text.js';
 import { SECOND, type TimeWindow, toIso } from '../../core/time.js';
@@ -34,7 +34,7 @@ export async function pvChanges(
     readAlarmLogger(needs, scope, inquiry),
   ]);
   const watched = new Map(pvs.map((pv) => [pv.name, pv]));
-  const loggedByPv = groupBy(logged, ({ pv }) => pv);
+  const loggedByPv = Map.groupBy(logged, ({ pv }) => pv);
   const changes = unique([...watched.keys(), ...loggedByPv.keys()]).flatMap((name) => {
     const [pv, archive] = [watched.get(name), archives.get(name)];
     const archived = pv && archive ? fromArchive(pv, archive) : [];

@@ -1,6 +1,5 @@
 // One ordered timeline from every backend that answers.
 
-import { groupBy } from '../../core/collections.js';
 import { countThatFit } from '../../core/json.js';
 import { counted } from '../../core/text.js';
 import { toIso } from '../../core/time.js';
@@ -52,8 +51,8 @@ function present({ time, source, kind, subject, message }: Change): PresentedEve
 
 /** Kinds take turns, and so do the subjects of each: a chattering PV cannot crowd out the one restart. */
 function thoseThatFit(all: readonly Change[], { first, firstFault }: Order): Set<Change> {
-  const ofEachKind = [...groupBy(all, ({ kind }) => kind).values()].map((ofKind) =>
-    inTurns([...groupBy(ofKind, ({ subject }) => subject).values()]),
+  const ofEachKind = [...Map.groupBy(all, ({ kind }) => kind).values()].map((ofKind) =>
+    inTurns([...Map.groupBy(ofKind, ({ subject }) => subject).values()]),
   );
   const candidates = inTurns(ofEachKind);
   const fitting = candidates.slice(0, countThatFit(candidates, TIMELINE_BYTES, present));
@@ -70,7 +69,9 @@ function inTurns(lists: Change[][]): Change[] {
 
 function cutNotice(leftOut: Change[]): string | undefined {
   if (leftOut.length === 0) return undefined;
-  const counts = [...groupBy(leftOut, ({ kind }) => kind)].map(([kind, { length }]) => `${length} ${kind}`);
+  const counts = [...Map.groupBy(leftOut, ({ kind }) => kind)].map(
+    ([kind, { length }]) => `${length} ${kind}`,
+  );
   const advice = 'Ask what_changed about a shorter time, or one device, IOC or zone.';
   return `Left out: ${counted(leftOut.length, 'event')} (${counts.join(', ')}). ${advice}`;
 }

@@ -1,5 +1,5 @@
 // Finds the patterns that a name fits without trying them all: a site may have a rule for each of its PVs.
-import { groupBy, unique } from '../../core/collections.js';
+import { unique } from '../../core/collections.js';
 
 /** What every match of a pattern starts with. A `|` lets a match start otherwise. */
 const LITERAL_HEAD = /^(?!.*\|)[\w:-]*/;
@@ -15,7 +15,7 @@ export async function indexByPattern<Item>(
   const entries = items.flatMap((item, position) =>
     patternsOf(item).map((pattern) => ({ item, position, pattern, fits: picomatch(pattern, options) })),
   );
-  const byHead = groupBy(entries, ({ pattern }) => LITERAL_HEAD.exec(pattern)?.[0].toLowerCase() ?? '');
+  const byHead = Map.groupBy(entries, ({ pattern }) => LITERAL_HEAD.exec(pattern)?.[0].toLowerCase() ?? '');
   const headLengths = unique([...byHead.keys()].map((head) => head.length));
 
   function fitting(name: string): typeof entries {

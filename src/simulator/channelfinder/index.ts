@@ -1,6 +1,5 @@
 // ChannelFinder's read side, with its silent limits and the query rules of its old versions.
 import { unique } from '../../core/collections.js';
-import { escapeRegExp } from '../../core/text.js';
 import type { SimulatedBackend } from '../backend.js';
 import { type HttpService, type SimulatedReply, serveHttp } from '../http-service.js';
 
@@ -78,7 +77,7 @@ function anyOf(globs: string, flags: string): RegExp {
   const wildcards: Record<string, string> = { '*': '.*', '?': '.' };
   const choices = globs
     .split(/[|,;]/)
-    .map((glob) => glob.trim().replace(/\\?(.)/g, (all, last) => wildcards[all] ?? escapeRegExp(last)));
+    .map((glob) => glob.trim().replace(/\\?(.)/g, (all, last) => wildcards[all] ?? RegExp.escape(last)));
   return new RegExp(`^(?:${choices.join('|')})$`, flags);
 }
 

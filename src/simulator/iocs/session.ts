@@ -58,7 +58,7 @@ export class Session {
     private readonly host: SessionHost,
   ) {
     const incoming = new Reassembler((bytes) => readMessages(bytes, (message) => this.accept(message)));
-    socket.on('data', (chunk) => this.guarded(() => incoming.push(chunk)));
+    socket.on('data', (chunk: Buffer) => this.guarded(() => incoming.push(chunk)));
     socket.on('error', () => socket.destroy());
     socket.on('close', () => {
       for (const id of this.channels.keys()) this.clear(id);

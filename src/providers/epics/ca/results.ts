@@ -42,8 +42,7 @@ export function withProperties(
   { native, capacity, rights }: Shape,
   server: string,
 ): PvReading | PvDescription {
-  // Node 20 is ten times slower to add to an object that began as a spread.
-  const reading: PvReading = Object.assign({}, bare);
+  const reading: PvReading = { ...bare };
   if (properties.choices && typeof bare.value === 'number') {
     reading.index = bare.value;
     reading.value = properties.choices[bare.value] || bare.value;

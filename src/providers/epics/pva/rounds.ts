@@ -46,7 +46,7 @@ export class Rounds<Item> {
 
   private startNext(): void {
     if (this.unansweredEchoes > 0 || !this.waiting.first) return;
-    for (let opened = 0; opened < this.perRound; ) {
+    for (let opened = 0; opened < this.perRound;) {
       const item = this.waiting.shift();
       if (!item) break;
       if (!this.host.isWanted(item)) continue;

@@ -1,5 +1,5 @@
 // Leads that EPICS answers: the device's own PVs, and then how far its trouble reaches.
-import { groupBy, unique } from '../../../core/collections.js';
+import { unique } from '../../../core/collections.js';
 import { configured } from '../../../core/errors.js';
 import { EPICS } from '../../../providers/epics/types.js';
 import type { Device, DevicePv } from '../../devices/types.js';
@@ -81,7 +81,7 @@ export const witnesses: Lead = {
       const others = listed.devices.filter(
         ({ ioc }) => ioc && !ioc.disabled && ioc.name !== device.ioc?.name,
       );
-      const asked = [...groupBy(others, ({ ioc }) => ioc?.name ?? '')]
+      const asked = [...Map.groupBy(others, ({ ioc }) => ioc?.name ?? '')]
         .flatMap(([ioc, devices]) =>
           bystanderPvs(devices.slice(0, MAX_NEIGHBOURS), device)
             .slice(0, 1)

@@ -1,5 +1,5 @@
 // A rule is a pure function from evidence to conclusions. Where evidence is missing it says less, or nothing.
-import { groupBy, unique } from '../../../core/collections.js';
+import { unique } from '../../../core/collections.js';
 import type { Evidence } from '../evidence.js';
 import { CAUSES, type Cause, FINDING_SEVERITIES, type Finding } from '../findings.js';
 
@@ -40,7 +40,7 @@ export function conclude<Seen>(rules: readonly Rule<Seen>[], evidence: Seen): Da
   // Of two that explain each other the first stands, or both would vanish.
   const outranks = (one: Conclusion, other: Conclusion): boolean =>
     accountsFor(one, other) && (!accountsFor(other, one) || all.indexOf(one) < all.indexOf(other));
-  const byCause = groupBy(all, (symptom) => all.find((cause) => outranks(cause, symptom)));
+  const byCause = Map.groupBy(all, (symptom) => all.find((cause) => outranks(cause, symptom)));
   const roots = byCause.get(undefined) ?? [];
   return roots.map((root) => withSymptoms(root, byCause.get(root) ?? [])).sort(rootCauseFirst);
 }

@@ -1,7 +1,6 @@
 // The five kinds of plot. Each turns PV histories into its statistics and its panels.
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { linearRegression, quantileSorted, sampleCorrelation } from 'simple-statistics';
-import { groupBy } from '../../../core/collections.js';
 import { invalid } from '../../../core/errors.js';
 import { rounded } from '../../../core/numbers.js';
 import type { TimeWindow } from '../../../core/time.js';
@@ -62,7 +61,7 @@ export interface Plotted {
 
 /** PVs with the same units share a panel. Without units, nothing says that two scales are alike. */
 export function trend({ sources, window }: PlotInput): Plotted {
-  const groups = groupBy(sources, ({ trend }) => (trend.kind !== 'enum' && trend.units) || trend);
+  const groups = Map.groupBy(sources, ({ trend }) => (trend.kind !== 'enum' && trend.units) || trend);
   const panels = [...groups.values()].map((group) => ({
     x: timeAxis(window),
     y: valueAxis(group),
@@ -187,7 +186,7 @@ function shownStats(statistics: Statistics, first: number, last: number): Stats 
 function barsOf(sorted: number[], { min, max }: Stats, bins: number): Xy[] {
   if (min === max) return [[min, 100]];
   const width = (max - min) / bins;
-  const groups = groupBy(sorted, (value) => Math.min(bins - 1, Math.floor((value - min) / width)));
+  const groups = Map.groupBy(sorted, (value) => Math.min(bins - 1, Math.floor((value - min) / width)));
   return Array.from({ length: bins }, (_, bin) => [
     min + (bin + 0.5) * width,
     rounded((100 * (groups.get(bin)?.length ?? 0)) / sorted.length),

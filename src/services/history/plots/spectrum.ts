@@ -1,7 +1,6 @@
 // The amplitude spectrum of a timeline, and the lines that stand out from its noise.
 import FFT from 'fft.js';
 import { linearRegression, linearRegressionLine, median } from 'simple-statistics';
-import { getOrCreate } from '../../../core/maps.js';
 import { rounded } from '../../../core/numbers.js';
 import { SECOND } from '../../../core/time.js';
 import type { Xy } from './chart.js';
@@ -130,7 +129,7 @@ function amplitudesOf(values: number[]): number[] {
 }
 
 function transformOf(size: number): FFT {
-  return getOrCreate(transforms, size, () => new FFT(size));
+  return transforms.getOrInsertComputed(size, () => new FFT(size));
 }
 
 /** The indexes of the strongest lines, strongest first. */

@@ -1,9 +1,8 @@
 // Magnet files from a caller or from git, with every supply's PV prefix known.
 import type { ReadOptions } from '../../../core/call.js';
-import { groupBy, unique } from '../../../core/collections.js';
+import { addUnder, unique } from '../../../core/collections.js';
 import { configured, invalid } from '../../../core/errors.js';
 import { MEGABYTE } from '../../../core/files.js';
-import { addUnder } from '../../../core/maps.js';
 import { redactText } from '../../../core/redaction.js';
 import { listed, shorten } from '../../../core/text.js';
 import type { PvValue } from '../../../providers/epics/types.js';
@@ -133,7 +132,7 @@ export class MagnetFiles {
 type Located = FileMagnet & { line: number };
 
 function assertNoRepeats(magnets: Located[]): void {
-  for (const [prefix, rows] of groupBy(magnets, (magnet) => magnet.prefix)) {
+  for (const [prefix, rows] of Map.groupBy(magnets, (magnet) => magnet.prefix)) {
     if (rows.length === 1) continue;
     const lines = listed(rows.map(({ line }) => String(line)));
     throw invalid(`${prefix} is repeated, on lines ${lines}. Keep one of them.`);

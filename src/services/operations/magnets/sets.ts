@@ -2,7 +2,6 @@
 import type { ReadOptions } from '../../../core/call.js';
 import { unique } from '../../../core/collections.js';
 import { invalid } from '../../../core/errors.js';
-import { getOrCreate } from '../../../core/maps.js';
 import { listed } from '../../../core/text.js';
 import { commandedState, namer, type SupplyTarget, shortName, supplyPrefix } from '../../supplies.js';
 import { PREVIEWED } from '../previews.js';
@@ -55,7 +54,7 @@ async function fromSnapshot(
     const ofCurrent = supplyPrefix(name, 'CURRENT_SP');
     const prefix = ofCurrent ?? supplyPrefix(name, 'STATE_SP');
     if (!prefix || readOnly) continue;
-    const supply = getOrCreate(supplies, prefix, (): Member => ({ prefix }));
+    const supply = supplies.getOrInsertComputed(prefix, (): Member => ({ prefix }));
     if (!ofCurrent) supply.state = commandedState(saved?.value);
     else if (saved) supply.current = Number(saved.value);
     else supply.fault = `its current was ${unusable}`;

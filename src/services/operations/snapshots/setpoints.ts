@@ -1,6 +1,5 @@
 // The PVs of a new configuration: those that are named, and the setpoints of the devices that are.
 import type { ReadOptions } from '../../../core/call.js';
-import { groupBy } from '../../../core/collections.js';
 import { ArgusError } from '../../../core/errors.js';
 import type { ConfiguredPv } from '../../../providers/save-restore/types.js';
 import type { Device, Devices } from '../../devices/types.js';
@@ -39,7 +38,7 @@ export async function gatherSetpoints(
   // From the cache, or the directory would be fetched once for every device.
   const cached = { ...read, fresh: false };
   const whole = names.length > FEW_DEVICES ? await directory.all(cached) : undefined;
-  const byName = groupBy(whole?.gaps.length === 0 ? whole.devices : [], ({ name }) => name.toLowerCase());
+  const byName = Map.groupBy(whole?.gaps.length === 0 ? whole.devices : [], ({ name }) => name.toLowerCase());
   for (const name of names) {
     try {
       const [listed, namesake] = byName.get(name.toLowerCase()) ?? [];
