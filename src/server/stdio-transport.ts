@@ -1,13 +1,14 @@
 // MCP's stdio framing. The SDK's own transport ends the server on one oversized message, and leaves a
 // malformed one unanswered.
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { ErrorCode, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { ErrorCode, JSONRPCMessageSchema, RequestIdSchema } from '@modelcontextprotocol/sdk/types.js';
 
 /** Room for an array of a million numbers. */
 const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 /** Parsed, an empty object takes twenty times the room of its text. */
 const MAX_CONTAINERS = 500_000;
 const MAX_UNREAD_BYTES = 32 * 1024 * 1024;
+const MALFORMED = 'The line is not a JSON-RPC message.';
 const NEWLINE = 0x0a;
 /** Clients write a request's id before or after its parameters, so it is near one end of the line. */
 const END_BYTES = 200;
@@ -76,16 +77,31 @@ export class StdioTransport implements Transport {
 
   private deliver(line: string): void {
     try {
-      // The SDK checks the message's shape.
-      this.onmessage?.(JSON.parse(line) as JSONRPCMessage);
+      const message = JSON.parse(line);
+      if (isAnswerable(message)) this.onmessage?.(message);
+      else this.refuse(ErrorCode.InvalidRequest, MALFORMED, requestIdOf(message));
     } catch {
-      this.refuse(ErrorCode.ParseError, 'The line is not a JSON-RPC message.', null);
+      this.refuse(ErrorCode.ParseError, MALFORMED, null);
     }
   }
 
   private refuse(code: ErrorCode, message: string, id: string | number | null): void {
     void this.send({ jsonrpc: '2.0', id, error: { code, message } });
   }
+}
+
+type Unchecked = { method?: unknown; id?: unknown } | null;
+
+/** The SDK drops any other message in silence. A tool call has its own checks, which are quicker. */
+function isAnswerable(message: Unchecked): boolean {
+  const isToolCall =
+    message?.method === 'tools/call' && (typeof message.id === 'string' || Number.isInteger(message.id));
+  return isToolCall || JSONRPCMessageSchema.safeParse(message).success;
+}
+
+/** A reply's id is one of ours, and the client could take a refusal with it for the answer to its own request. */
+function requestIdOf(message: Unchecked): string | number | null {
+  return message?.method === undefined ? null : (RequestIdSchema.safeParse(message.id).data ?? null);
 }
 
 function hasTooManyContainers(line: string): boolean {

@@ -39,6 +39,22 @@ test('refuses an oversized or malformed message, and goes on serving', async () 
   ).toMatchObject([{ error: { code: -32700 } }, { id: 1, result: {} }]);
 });
 
+test('JSON that is no JSON-RPC message is refused, under its id if it is a request', () => {
+  const lines = [
+    '[]',
+    'null',
+    '{"id":3}',
+    '{"id":4,"method":"ping"}',
+    '{"jsonrpc":"2.0","id":5,"method":"ping","params":1}',
+  ];
+  const replies = run({}, `${lines.join('\n')}\n`)
+    .stdout.trim()
+    .split('\n');
+  expect(replies.map((line) => JSON.parse(line))).toMatchObject(
+    [null, null, null, 4, 5].map((id) => ({ id, error: { code: -32600 } })),
+  );
+});
+
 test('a malformed tool call is refused, and a cancelled one gets no answer', () => {
   const messages = [
     { id: 1, method: 'tools/call' },
