@@ -2,8 +2,8 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * On two cores, long optimising compiles and many small collections compete with the first read of thousands
- * of PVs. Less inlining and a young heap that grows sooner make that read about a fifth faster.
+ * On two cores, long optimising compiles and many small collections compete with the first read of a thousand
+ * PVs. Less inlining and a young heap that grows sooner make that read about a fifth faster.
  */
 export function tuneForBursts(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120 --semi-space-growth-factor=8');

@@ -1,4 +1,5 @@
 // One diagnosis at work. Each lead is followed as soon as what it depends on is known, under the call's deadline.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Application } from '../../providers/argocd/types.js';
 import type { Pod, PodLogLine } from '../../providers/kubernetes/types.js';
 import type { IocRef } from '../cluster/types.js';
@@ -104,10 +105,14 @@ export class Investigation {
   /** Ends when no lead is running and none is due. */
   pursue(leads: readonly Lead[]): Promise<void> {
     const waiting = new Set(leads);
+    let nextRound: Promise<void> | undefined;
+    // Asking what is due runs all the rules, so answers that arrive together share one round.
+    const joinNextRound = (): Promise<void> => (nextRound ??= nextTurn().then(followDue));
     const followDue = async (): Promise<void> => {
+      nextRound = undefined;
       const due = [...waiting].filter((lead) => lead.isDue?.(this) ?? true);
       for (const lead of due) waiting.delete(lead);
-      await Promise.all(due.map((lead) => lead.follow(this).then(followDue)));
+      await Promise.all(due.map((lead) => lead.follow(this).then(joinNextRound)));
     };
     return followDue();
   }

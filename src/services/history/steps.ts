@@ -6,7 +6,7 @@ import type { Step } from './types.js';
 
 const MAX_STEPS = 50;
 /** Candidates pile up to this many before the smaller ones are dropped, so that sorting is rare. */
-const MAX_UNSORTED = 8 * MAX_STEPS;
+const MAX_UNSORTED = 2 * MAX_STEPS;
 const MAX_RAMP_PAUSE_MS = 5 * SECOND;
 /** A jump much larger than the one before it starts a step of its own, so that noise cannot move its time. */
 const MAX_RAMP_ACCELERATION = 4;
