@@ -2,6 +2,7 @@
 // malformed one unanswered.
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { ErrorCode, JSONRPCMessageSchema, RequestIdSchema } from '@modelcontextprotocol/sdk/types.js';
+import { isToolCall } from './tool-requests.js';
 
 /** Room for an array of a million numbers. */
 const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
@@ -94,9 +95,7 @@ type Unchecked = { method?: unknown; id?: unknown } | null;
 
 /** The SDK drops any other message in silence. A tool call has its own checks, which are quicker. */
 function isAnswerable(message: Unchecked): boolean {
-  const isToolCall =
-    message?.method === 'tools/call' && (typeof message.id === 'string' || Number.isInteger(message.id));
-  return isToolCall || JSONRPCMessageSchema.safeParse(message).success;
+  return isToolCall(message) || JSONRPCMessageSchema.safeParse(message).success;
 }
 
 /** A reply's id is one of ours, and the client could take a refusal with it for the answer to its own request. */

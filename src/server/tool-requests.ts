@@ -45,15 +45,20 @@ export function takeToolCalls(transport: Transport, answer: Answer): void {
   const calls = new RunningCalls(transport, answer);
   const { onmessage, onclose } = transport;
   transport.onmessage = (message, origin) => {
-    const { method, id, params } = message as Partial<JSONRPCRequest>;
+    const { method, params } = message as Partial<JSONRPCRequest>;
     if (method === 'notifications/cancelled') calls.cancel(params?.requestId);
-    if (method === 'tools/call' && isId(id)) void calls.serve(id, params, origin ?? {});
+    if (isToolCall(message)) void calls.serve(message.id, params, origin ?? {});
     else onmessage?.(message, origin);
   };
   transport.onclose = () => {
     calls.cancelAll();
     onclose?.();
   };
+}
+
+/** Whether `takeToolCalls` answers it. */
+export function isToolCall(message: unknown): message is JSONRPCRequest {
+  return isObject(message) && message.method === 'tools/call' && isId(message.id);
 }
 
 class RunningCalls {
